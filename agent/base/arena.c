@@ -1,0 +1,73 @@
+#include "agent/base/arena.h"
+
+#include "agent/base/alloc.h"
+
+#include <string.h>
+
+/* Chunks start small, since a hidden class has an arena to itself, and grow with the arena. */
+enum { SMALLEST_CHUNK = 2 * KIB, LARGEST_CHUNK = 256 * KIB };
+
+struct arena_chunk {
+    struct arena_chunk *next;
+    char bytes[];
+};
+
+static char *add_chunk(struct arena *arena, size_t size)
+{
+    struct arena_chunk *chunk = must_alloc(1, sizeof *chunk + size);
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->reserved += size;
+    return chunk->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    size = align_up(MAX(size, 1), 8);
+    arena->used += size;
+    if (size > (uintptr_t)arena->end - (uintptr_t)arena->next) {
+        size_t chunk_size = MIN(MAX(arena->reserved, SMALLEST_CHUNK), LARGEST_CHUNK);
+        if (size > chunk_size / 4)
+            return add_chunk(arena, size);
+        arena->next = add_chunk(arena, chunk_size);
+        arena->end = arena->next + chunk_size;
+    }
+    void *block = arena->next;
+    arena->next += size;
+    return block;
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    return arena_copy(arena, text, strlen(text) + 1);
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = must_vformat(format, arguments);
+    va_end(arguments);
+    return arena_strdup(arena, text);
+}
+
+void arena_deinit(struct arena *arena)
+{
+    for (struct arena_chunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+    *arena = (struct arena){ 0 };
+}

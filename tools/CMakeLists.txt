@@ -1,0 +1,6 @@
+# Every folder with a CMakeLists.txt is a program, but for common/, which they share.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
