@@ -1,0 +1,21 @@
+/* Reports on the heap in the stock tools' layouts, and as JSON. */
+#pragma once
+
+#include "agent/model/heap.h"
+#include "agent/model/objects.h"
+#include "agent/report/text.h"
+
+/* jhsdb jmap --heap. `strings` gives the closing line on interned strings, and may be NULL. */
+void report_heap(FILE *out, const struct model_heap *heap, const struct model_string_table *strings);
+/* jcmd GC.heap_info, for a heap with an eden, two survivors and an old generation. */
+void report_heap_info(FILE *out, const struct model_heap *heap);
+void report_regions(FILE *out, const struct model_heap *heap);
+/* jcmd VM.stringtable */
+void report_string_table(FILE *out, const struct model_string_table *table);
+/* jmap -histo */
+void report_histogram(FILE *out, const struct model_histogram *histogram);
+
+json_t *heap_json(const struct model_heap *heap, const struct model_string_table *strings);
+json_t *regions_json(const struct model_heap *heap);
+json_t *string_table_json(const struct model_string_table *table);
+json_t *histogram_json(const struct model_histogram *histogram);

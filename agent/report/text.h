@@ -1,0 +1,25 @@
+/* Text from a target, made harmless. It arrives as UTF-8, modified UTF-8 or garbage, and leaves as valid
+ * UTF-8. */
+#pragma once
+
+#include "agent/base/arena.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Writes controls, bidirectional overrides and malformed bytes as \n, \t, \x1b or \u202e. NULL is "-". */
+void text_write(FILE *out, const char *text);
+/* The same for a passage whose newlines and tabs are layout. */
+void text_write_lines(FILE *out, const char *text, size_t length);
+/* What text_write would write. */
+char *text_harmless(struct arena *arena, const char *text);
+
+/* A JSON string with the text's own characters, or null for NULL. */
+json_t *text_json(const char *text);
+/* A JSON integer, or null for MODEL_UNKNOWN. */
+json_t *figure_json(int64_t figure);
+/* "0x7f00c0de", since JSON numbers lose bits; null for 0. */
+json_t *address_json(uint64_t address);
+
+/* Writes the value, with no raw control character, and a newline. Releases the value. */
+void json_write(FILE *out, json_t *value, bool one_line);

@@ -1,0 +1,103 @@
+/* The address space of a JVM: the calling process, a live process or a core file.
+ *
+ * Whatever it holds may be torn or hostile, so an address is an integer and every read can fail. Own memory
+ * and cores are viewed in place; a live process is read through a block cache, and is never written to.
+ * Not thread-safe. */
+#pragma once
+
+#include "agent/base/error.h"
+
+#include <sys/types.h>
+#include <sys/user.h>
+
+typedef uint64_t target_addr;
+
+enum memory_kind { MEMORY_SELF, MEMORY_PROCESS, MEMORY_CORE };
+
+struct memory;
+
+/* Reads are unchecked beyond null, so the caller keeps its structures still: at a safepoint, or in a forked
+ * child. Mappings are not listed. */
+struct memory *memory_open_self(void);
+struct memory *memory_open_process(pid_t pid, struct error *err);
+/* `sysroot`, or NULL, is a folder that holds the files which the dead process had mapped. */
+struct memory *memory_open_core(const char *path, const char *sysroot, struct error *err);
+void memory_close(struct memory *memory);
+
+enum memory_kind memory_kind(const struct memory *memory);
+pid_t memory_pid(const struct memory *memory);
+/* True for a core that was cut short. */
+bool memory_is_partial(const struct memory *memory);
+
+/* Returns `size` bytes, not always aligned, or NULL when any is missing. They last until the next call on
+ * `memory`. */
+const void *memory_view(struct memory *memory, target_addr address, size_t size);
+bool memory_read(struct memory *memory, target_addr address, void *out, size_t size);
+
+/* Each of these gives 0 for what cannot be read, which ends a chain of pointers as null would. */
+uint8_t memory_u8(struct memory *memory, target_addr address);
+uint16_t memory_u16(struct memory *memory, target_addr address);
+uint32_t memory_u32(struct memory *memory, target_addr address);
+uint64_t memory_u64(struct memory *memory, target_addr address);
+
+/* Copies a C string, cut to fit. Leaves "" and returns false when it cannot be read. */
+bool memory_string(struct memory *memory, target_addr address, char *out, size_t capacity);
+
+/* Drops the cache, so that later reads see a running process as it is by then. */
+void memory_forget(struct memory *memory);
+
+/* A view for walking a heap, which other reads leave alone. A zeroed window is empty and ready. */
+struct memory_window {
+    target_addr start, end;
+    const uint8_t *bytes;
+    uint8_t *buffer;
+    size_t capacity;
+};
+
+/* Moves the window to hold at least [address, address + size), reading ahead no further than `limit`. */
+bool memory_window_move(struct memory *memory, struct memory_window *window, target_addr address, size_t size,
+                        target_addr limit);
+void memory_window_deinit(struct memory_window *window);
+
+/* The bytes last until the window next moves. NULL when any is missing. */
+static inline const uint8_t *memory_window_at(struct memory *memory, struct memory_window *window,
+                                              target_addr address, size_t size, target_addr limit)
+{
+    bool inside = address >= window->start && address < window->end && size <= window->end - address;
+    if (UNLIKELY(!inside) && !memory_window_move(memory, window, address, size, limit))
+        return NULL;
+    return window->bytes + (address - window->start);
+}
+
+struct memory_mapping {
+    target_addr start, end;
+    uint64_t file_offset;
+    const char *path; /* as the target saw it */
+    bool deleted;     /* the file has since been removed or replaced */
+};
+
+/* The mappings of files, by address. */
+const struct memory_mapping *memory_mappings(const struct memory *memory, size_t *count);
+/* Opens the very file that is mapped, or returns -1. The caller closes it. */
+int memory_open_mapped_file(struct memory *memory, const struct memory_mapping *mapping, struct error *err);
+
+struct os_thread {
+    pid_t tid; /* as the caller's kernel interfaces know it */
+    pid_t nid; /* inside the target's pid namespace */
+    bool has_registers;
+    struct user_regs_struct registers;
+};
+
+/* Stops every thread of a live process with ptrace and drops the cache. No signal is sent, so the kernel lets
+ * the target run on if the caller dies, and a stopped target stays stopped. Other kinds are still already.
+ * Pause and resume from one thread. */
+bool memory_pause(struct memory *memory, int timeout_ms, struct error *err);
+void memory_resume(struct memory *memory);
+
+/* The threads of a paused process or a core; none otherwise. */
+const struct os_thread *memory_threads(const struct memory *memory, size_t *count);
+const struct os_thread *memory_find_thread(const struct memory *memory, pid_t nid);
+
+/* Stops one thread of a live process, until memory_resume, and drops the cache. NULL when it is gone or does
+ * not stop promptly. */
+const struct os_thread *memory_pause_thread(struct memory *memory, pid_t tid, struct error *err);
