@@ -34,8 +34,8 @@ static inline void *vector_make_room(void *items, size_t *capacity, size_t neede
 #define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])
 
 /* Declares `item` as a pointer to each element in turn. The vector must not grow meanwhile. */
-#define VECTOR_FOREACH(item, vector)                                                                       \
-    for (typeof((vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count; \
+#define VECTOR_FOREACH(item, vector)                                                                         \
+    for (typeof(&*(vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count; \
          item++)
 
 #define VECTOR_DEINIT(vector) \

@@ -1,0 +1,39 @@
+/* Whole reads and writes on file descriptors. Failures leave their cause in errno. */
+#pragma once
+
+#include "agent/base/macros.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Reads to the end and adds a NUL. The caller frees the result. NULL with EFBIG when there are more than
+ * `limit` bytes. `length` may be NULL. */
+char *file_read_all(int fd, size_t limit, size_t *length);
+
+bool file_write_all(int fd, const void *bytes, size_t length);
+
+static inline void file_close_indirect(const int *fd)
+{
+    int saved = errno;
+    if (*fd >= 0)
+        close(*fd);
+    errno = saved;
+}
+
+/* Closes a descriptor, unless it is negative, when the variable leaves its scope. */
+#define AUTO_CLOSE CLEANUP(file_close_indirect)
+
+/* Moves a descriptor out of an AUTO_CLOSE variable. */
+static inline int file_take(int *fd)
+{
+    int taken = *fd;
+    *fd = -1;
+    return taken;
+}
+
+struct descriptor_path {
+    char text[32];
+};
+
+/* A path that leads to whatever `fd` refers to, for calls that take no descriptor. */
+struct descriptor_path file_descriptor_path(int fd);

@@ -1,0 +1,87 @@
+/* A live process, as /proc shows it. Everything goes through one descriptor of /proc/PID, so a pid that is
+ * reused never leads to another process. Ids are those of the caller's pid namespace unless named ns_. */
+#pragma once
+
+#include "agent/base/arena.h"
+#include "agent/base/error.h"
+#include "agent/base/vector.h"
+
+#include <sys/types.h>
+
+struct process {
+    int dir; /* /proc/PID */
+    pid_t pid;
+    pid_t ns_pid; /* what the process's own getpid() returns */
+    uid_t uid;    /* effective */
+    gid_t gid;
+    char state; /* of the first thread: R, S, D, T (stopped), t (traced), Z */
+    pid_t tracer;
+    unsigned thread_count;
+    uint64_t caught_signals; /* bit N - 1 is signal N */
+    int64_t resident_bytes;  /* -1 when unknown */
+};
+
+/* `id` is a pid, or a thread id, whose process is then meant. err->code is ESRCH when there is none. */
+bool process_open(struct process *process, pid_t id, struct error *err);
+/* Reads the fields above again. Fails with ESRCH once the process has exited, zombies included. */
+bool process_refresh(struct process *process, struct error *err);
+void process_close(struct process *process);
+
+static inline bool process_is_stopped(const struct process *process)
+{
+    return process->state == 'T' || process->state == 't';
+}
+
+/* Returns the NUL-terminated content of /proc/PID/name, which the caller frees. `length` may be NULL. */
+char *process_read(const struct process *process, const char *name, size_t *length, struct error *err);
+
+struct process_times {
+    int64_t cpu_ns; /* user and system, of all threads, dead ones too */
+    int64_t age_ns;
+};
+
+bool process_times(const struct process *process, struct process_times *times, struct error *err);
+
+/* A kernel thread. Only `tid` and the parts asked for are filled in; each part costs one file per thread. */
+struct task {
+    pid_t tid;
+    pid_t ns_tid;   /* TASK_NS_TID: the nid of a thread dump */
+    int64_t cpu_ns; /* TASK_CPU */
+    char state;     /* TASK_NAME */
+    char name[16];  /* TASK_NAME: at most 15 bytes, which may end inside a character */
+};
+
+enum task_parts { TASK_NS_TID = 1, TASK_CPU = 2, TASK_NAME = 4 };
+
+struct task_list {
+    VECTOR(struct task);
+};
+
+/* Replaces the list by the process's threads, oldest first. Threads that end meanwhile are left out. */
+bool process_tasks(const struct process *process, unsigned parts, struct task_list *tasks, struct error *err);
+/* Fills in `parts` of the thread task->tid. False when it has ended. */
+bool process_task(const struct process *process, unsigned parts, struct task *task);
+
+struct mapping {
+    uint64_t start, end, file_offset, inode;
+    bool readable, writable, executable, shared;
+    bool deleted;     /* the file has been removed or replaced */
+    const char *path; /* "" if anonymous. In a chroot it includes the path of the root. */
+};
+
+struct mapping_list {
+    VECTOR(struct mapping);
+    char *text;
+};
+
+/* Fills a zeroed list, in address order. err->code is EACCES for another user's process. */
+bool process_mappings(const struct process *process, struct mapping_list *mappings, struct error *err);
+void mapping_list_deinit(struct mapping_list *mappings);
+/* The lowest mapping of a file with this base name, or NULL. */
+const struct mapping *mapping_list_find(const struct mapping_list *mappings, const char *base_name);
+
+/* Opens `path` as the process would see it: links and ".." never leave its root. Never blocks on a FIFO.
+ * Returns -1 on failure. */
+int process_open_path(const struct process *process, const char *path, int flags, struct error *err);
+/* The same for reading a regular file. A device is refused without being opened. */
+int process_open_file(const struct process *process, const char *path, struct error *err);
