@@ -1,3 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(tools_common STATIC ${sources})
-target_link_libraries(tools_common PUBLIC agent)
+pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET GLOBAL ncursesw)
+target_link_libraries(tools_common PUBLIC agent PkgConfig::NCURSES)
