@@ -94,6 +94,7 @@ enum handle_kind {
  *     DYNAMIC, INVOKE_DYNAMIC                 bootstrap method, name and type */
 struct constant {
     uint8_t tag;
+    uint8_t attribute_rule; /* the parser remembers here which attribute a UTF8 names */
     uint16_t length;
     union {
         struct {
@@ -191,7 +192,7 @@ struct classfile {
 };
 
 enum classfile_checks {
-    /* Only that every read stays inside the file: for classes of the JDK's own image. */
+    /* Only that the parts fit in the file: for the classes that come with the JDK. */
     CLASSFILE_TRUSTED,
     /* Also that every index leads to the right kind of constant, in any version: for tools that print. */
     CLASSFILE_STRUCTURE,
@@ -282,8 +283,25 @@ uint16_t classfile_signature(const struct classfile *file, const uint8_t *attrib
 struct index_list classfile_exceptions(const struct classfile *file, const struct classfile_method *method);
 /* Whether RuntimeVisibleAnnotations holds an annotation with this type descriptor. */
 bool classfile_has_annotation(const struct classfile *file, const uint8_t *attributes, const char *type);
+/* That annotation's num_element_value_pairs and what follows, unchecked; a failed cursor when it is absent.
+ */
+struct cursor classfile_find_annotation(const struct classfile *file, const uint8_t *attributes,
+                                        const char *type);
 /* The source line of the instruction at `pc`, or -1. */
 int classfile_line_at(const struct classfile *file, const struct classfile_code *code, unsigned pc);
 /* The UTF8 index of the name that local variable `slot` has at `pc`, or 0. */
 uint16_t classfile_local_name(const struct classfile *file, const struct classfile_code *code, unsigned slot,
                               unsigned pc);
+
+/* A row of a LocalVariableTable or LocalVariableTypeTable. */
+struct local_variable {
+    uint16_t start_pc, length, name, descriptor, slot;
+};
+
+enum { LOCAL_VARIABLE_SIZE = 10 };
+
+static inline struct local_variable classfile_local_variable(const uint8_t *row)
+{
+    return (struct local_variable){ load_be16(row), load_be16(row + 2), load_be16(row + 4),
+                                    load_be16(row + 6), load_be16(row + 8) };
+}
