@@ -1,0 +1,18 @@
+if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR CMAKE_C_COMPILER_VERSION VERSION_LESS 19)
+  message(FATAL_ERROR "The interpreter needs clang 19 or later, for its guaranteed tail calls")
+endif()
+pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(jvm SHARED ${sources})
+target_include_directories(jvm SYSTEM PRIVATE ${CJVM_JDK}/include ${CJVM_JDK}/include/linux)
+target_compile_definitions(jvm PRIVATE CJVM_JDK="${CJVM_JDK}")
+# Java's arithmetic wraps and never fuses, and the heap is read through many types.
+target_compile_options(jvm PRIVATE -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
+target_link_libraries(jvm PRIVATE agent PkgConfig::FFI ${CMAKE_DL_LIBS})
+target_link_options(jvm PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map -Wl,-Bsymbolic)
+if(NOT CJVM_SANITIZE)
+  target_link_options(jvm PRIVATE -Wl,--no-undefined)
+endif()
+set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/cjvm
+                                     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

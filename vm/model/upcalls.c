@@ -1,0 +1,3 @@
+#include "vm/model/upcalls.h"
+
+struct upcalls upcalls;

@@ -1,0 +1,74 @@
+#include "vm/platform/os.h"
+
+#include <linux/futex.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static int64_t load_time;
+
+void *os_map(size_t size)
+{
+    void *start =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+void os_unmap(void *start, size_t size)
+{
+    munmap(start, size);
+}
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
+}
+
+int64_t os_monotonic_nanos(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t os_wall_nanos(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+__attribute__((constructor)) static void note_load_time(void)
+{
+    load_time = os_monotonic_nanos();
+}
+
+int64_t os_uptime_nanos(void)
+{
+    return os_monotonic_nanos() - load_time;
+}
+
+void futex_wait(uint32_t *word, uint32_t expected, int64_t deadline)
+{
+    struct timespec until = { deadline / NANOS_PER_SECOND, deadline % NANOS_PER_SECOND };
+    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected, deadline == NO_DEADLINE ? NULL : &until,
+            NULL, FUTEX_BITSET_MATCH_ANY);
+}
+
+void futex_wake(uint32_t *word, int count)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
+}
+
+void vm_fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("cjvm: fatal error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}

@@ -1,0 +1,3 @@
+#include "vm/platform/paths.h"
+
+struct vm_paths vm_paths;

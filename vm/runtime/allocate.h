@@ -1,0 +1,35 @@
+/* Making objects. Each function returns NULL with an exception pending. */
+#pragma once
+
+#include "vm/model/thread.h"
+
+/* An object of `size` bytes, for a mirror. */
+struct object *object_allocate(struct thread *self, struct class *class, size_t size);
+/* The class is concrete, and initialized or being initialized. No constructor runs. */
+struct object *object_new(struct thread *self, struct class *class);
+/* `class` is the array's own class. Checks the length. */
+struct object *array_new(struct thread *self, struct class *class, int32_t length);
+struct object *array_new_multi(struct thread *self, struct class *class, unsigned rank,
+                               const int32_t *lengths);
+/* A shallow copy, whether or not the class is Cloneable. */
+struct object *object_clone(struct thread *self, struct handle object);
+bool object_register_finalizer(struct thread *self, struct handle object);
+
+/* The classes of int and of int[], by descriptor character; vm/loader makes them first. 'V' has no array. */
+extern struct class *primitive_classes[128];
+
+static inline struct object *array_new_primitive(struct thread *self, char kind, int32_t length)
+{
+    return array_new(self, primitive_classes[(int)kind]->array, length);
+}
+
+/* Does not stop. */
+int32_t object_identity_hash(struct thread *self, struct object *object);
+
+/* System.arraycopy when all its checks pass. Returns false, having copied nothing, when it might throw.
+ * Does not stop. */
+bool array_try_copy(struct object *from, int32_t from_index, struct object *to, int32_t to_index,
+                    int32_t count);
+/* System.arraycopy, with its exceptions. */
+bool array_copy(struct thread *self, struct object *from, int32_t from_index, struct object *to,
+                int32_t to_index, int32_t count);
