@@ -1,4 +1,4 @@
-#include "tools/common/output_file.h"
+#include "agent/base/output_file.h"
 
 #include "agent/base/alloc.h"
 #include "agent/base/file.h"

@@ -1,0 +1,19 @@
+/* Heap dumps and histograms, taken from a snapshot when there is room for one. `live` collects first. */
+#pragma once
+
+#include "agent/base/error.h"
+#include "vm/model/thread.h"
+
+#include <stdio.h>
+
+struct heap_dump_request {
+    const char *path;
+    bool live, overwrite;
+    int gzip_level; /* 0 for none */
+};
+
+/* The file appears whole or not at all. `log`, which may be NULL, gets HotSpot's two lines of progress. */
+bool heap_inspection_dump(struct thread *self, const struct heap_dump_request *request, FILE *log,
+                          struct error *err);
+
+bool heap_inspection_histogram(struct thread *self, bool live, FILE *out, struct error *err);
