@@ -40,6 +40,14 @@ struct contention {
     int64_t count, nanos, since;
 };
 
+/* The JNI local references of the innermost native call: the handles from `base` up. Zeroed at first. */
+struct local_frame {
+    ref_t *base;
+    ref_t *first_hole; /* no deleted reference lies below it */
+    size_t hole_count;
+    struct local_frame *outer; /* what PushLocalFrame set aside in this call */
+};
+
 struct thread {
     const void *jni_functions; /* the thread is its own JNIEnv */
 
@@ -80,7 +88,7 @@ struct thread {
     uint32_t wakeup; /* the futex of monitors and sleep */
     uint32_t permit; /* the futex of LockSupport.park */
     struct contention blocked, waited;
-    struct jni_thread *jni; /* vm/jni's; one block, freed with the thread */
+    struct local_frame locals;
 };
 
 /* Changes under threads_lock (safepoint/safepoint.h), which a safepoint holds. */
