@@ -168,6 +168,8 @@ static void parse_task_name(const char *stat, struct task *task)
     int length = open && close > open ? (int)(close - open - 1) : 0;
     snprintf(task->name, sizeof task->name, "%.*s", length, length ? open + 1 : "");
     task->state = *stat_field(stat, STAT_STATE);
+    task->user_ns = stat_nanoseconds(stat, STAT_USER_TIME);
+    task->system_ns = stat_nanoseconds(stat, STAT_SYSTEM_TIME);
 }
 
 bool process_task(const struct process *process, unsigned parts, struct task *task)
@@ -183,6 +185,7 @@ bool process_task(const struct process *process, unsigned parts, struct task *ta
         if (!read_task_file(process, task->tid, "schedstat", text, sizeof text))
             return false;
         task->cpu_ns = strtoll(text, NULL, 10);
+        task->switches = strtoll(strrchr(text, ' ') ?: "", NULL, 10);
     }
     if ((parts & TASK_NS_TID) && process->ns_pid == process->pid) {
         task->ns_tid = task->tid;

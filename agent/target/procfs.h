@@ -45,10 +45,12 @@ bool process_times(const struct process *process, struct process_times *times, s
 /* A kernel thread. Only `tid` and the parts asked for are filled in; each part costs one file per thread. */
 struct task {
     pid_t tid;
-    pid_t ns_tid;   /* TASK_NS_TID: the nid of a thread dump */
-    int64_t cpu_ns; /* TASK_CPU */
-    char state;     /* TASK_NAME */
-    char name[16];  /* TASK_NAME: at most 15 bytes, which may end inside a character */
+    pid_t ns_tid;               /* TASK_NS_TID: the nid of a thread dump */
+    int64_t cpu_ns;             /* TASK_CPU */
+    int64_t switches;           /* TASK_CPU: how often it was given a processor */
+    int64_t user_ns, system_ns; /* TASK_NAME: in steps of a clock tick */
+    char state;                 /* TASK_NAME */
+    char name[16];              /* TASK_NAME: at most 15 bytes, which may end inside a character */
 };
 
 enum task_parts { TASK_NS_TID = 1, TASK_CPU = 2, TASK_NAME = 4 };
