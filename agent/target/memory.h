@@ -28,6 +28,8 @@ enum memory_kind memory_kind(const struct memory *memory);
 pid_t memory_pid(const struct memory *memory);
 /* True for a core that was cut short. */
 bool memory_is_partial(const struct memory *memory);
+/* For a core, why a mapped file that a read needed could not be used; otherwise NULL. */
+const char *memory_missing_file(const struct memory *memory);
 
 /* Returns `size` bytes, not always aligned, or NULL when any is missing. They last until the next call on
  * `memory`. */

@@ -1,0 +1,256 @@
+/* A live process, read with process_vm_readv through a cache of pages. */
+#include "agent/base/clock.h"
+#include "agent/base/file.h"
+#include "agent/target/memory_source.h"
+#include "agent/target/tracer.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+
+enum { CACHE_SLOTS = 4096 };
+
+struct cache_slot {
+    target_addr page;
+    uint64_t generation;
+    uint8_t *bytes;
+};
+
+/* A pause of all threads has a thread of its own for a tracer. Its exit frees even those that never stopped,
+ * which PTRACE_DETACH cannot. */
+struct pause {
+    pthread_t keeper;
+    sem_t stopped, released;
+    sigset_t callers_mask;
+    int timeout_ms;
+    bool active, succeeded;
+    struct error *err;
+};
+
+struct process_memory {
+    struct memory memory;
+    struct process process;
+    struct mapping_list all_mappings;
+    struct cache_slot slots[CACHE_SLOTS];
+    uint64_t generation;
+    struct pause pause;
+    struct tracer sampler;
+};
+
+static struct process_memory *as_process(struct memory *memory)
+{
+    return memory->kind == MEMORY_PROCESS ? CONTAINER_OF(memory, struct process_memory, memory) : NULL;
+}
+
+static size_t copy(struct memory *memory, target_addr address, void *out, size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        struct iovec local = { (char *)out + done, size - done },
+                     remote = { (void *)(address + done), size - done };
+        ssize_t count = process_vm_readv(memory->pid, &local, 1, &remote, 1, 0);
+        if (count <= 0)
+            break;
+        done += count;
+    }
+    return done;
+}
+
+static const uint8_t *cached_piece(struct memory *memory, target_addr address, size_t *available)
+{
+    struct process_memory *live = CONTAINER_OF(memory, struct process_memory, memory);
+    target_addr page = align_down(address, TARGET_PAGE_SIZE);
+    struct cache_slot *slot = &live->slots[hash_u64(page) % CACHE_SLOTS];
+    if (UNLIKELY(slot->page != page || slot->generation != live->generation)) {
+        if (page == 0)
+            return NULL;
+        if (!slot->bytes)
+            slot->bytes = must_resize(NULL, 1, TARGET_PAGE_SIZE);
+        slot->generation = 0;
+        if (copy(memory, page, slot->bytes, TARGET_PAGE_SIZE) != TARGET_PAGE_SIZE)
+            return NULL;
+        slot->page = page;
+        slot->generation = live->generation;
+    }
+    *available = page + TARGET_PAGE_SIZE - address;
+    return slot->bytes + (address - page);
+}
+
+void memory_forget(struct memory *memory)
+{
+    struct process_memory *live = as_process(memory);
+    if (live)
+        live->generation++;
+}
+
+/* Reopening through O_PATH means that a device is never opened. */
+static int open_through_mapping(const struct process *process, const struct memory_mapping *mapping)
+{
+    char name[64];
+    snprintf(name, sizeof name, "map_files/%lx-%lx", mapping->start, mapping->end);
+    AUTO_CLOSE int path = openat(process->dir, name, O_PATH | O_CLOEXEC);
+    struct stat status;
+    if (path < 0 || fstat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return -1;
+    return open(file_descriptor_path(path).text, O_RDONLY | O_CLOEXEC);
+}
+
+static int open_mapped_file(struct memory *memory, const struct memory_mapping *mapping, struct error *err)
+{
+    const struct process *process = &as_process(memory)->process;
+    int fd = open_through_mapping(process, mapping);
+    if (fd >= 0)
+        return fd;
+    if (!mapping->deleted)
+        return process_open_file(process, mapping->path, err);
+    error_set(err, "%s has been replaced since the JVM started, and only root can open the old file",
+              mapping->path);
+    return -1;
+}
+
+static void close_process(struct memory *memory)
+{
+    struct process_memory *live = as_process(memory);
+    memory_resume(memory);
+    for (size_t i = 0; i < CACHE_SLOTS; i++)
+        free(live->slots[i].bytes);
+    VECTOR_DEINIT(&live->sampler.tracees);
+    mapping_list_deinit(&live->all_mappings);
+    process_close(&live->process);
+}
+
+static bool list_mappings(struct process_memory *live, struct error *err)
+{
+    /* The kernel checks our rights before it looks at the address. */
+    uint8_t byte;
+    errno = 0;
+    if (copy(&live->memory, 0, &byte, 1) == 0 && errno == EPERM)
+        return tracer_explain_refusal(&live->process, err);
+    if (!process_mappings(&live->process, &live->all_mappings, err))
+        return false;
+    VECTOR_FOREACH (mapping, &live->all_mappings)
+        if (mapping->path[0] == '/')
+            VECTOR_PUSH(&live->memory.mappings,
+                        (struct memory_mapping){ mapping->start, mapping->end, mapping->file_offset,
+                                                 mapping->path, mapping->deleted });
+    return true;
+}
+
+struct memory *memory_open_process(pid_t pid, struct error *err)
+{
+    static const struct memory_ops ops = { cached_piece, copy, open_mapped_file, close_process };
+    struct process process;
+    if (!process_open(&process, pid, err))
+        return NULL;
+    struct process_memory *live = NEW(struct process_memory);
+    live->memory = (struct memory){ .ops = &ops, .kind = MEMORY_PROCESS, .pid = process.pid };
+    live->process = process;
+    live->generation = 1;
+    if (list_mappings(live, err))
+        return &live->memory;
+    memory_close(&live->memory);
+    return NULL;
+}
+
+static void await(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) < 0)
+        continue;
+}
+
+/* Another tool, such as a profiler, may hold a thread for a moment. */
+static bool stop_patiently(struct tracer *tracer, struct process_memory *live)
+{
+    struct pause *pause = &live->pause;
+    int64_t give_up = clock_now() + MIN(pause->timeout_ms, 1000) * NS_PER_MS;
+    while (!tracer_stop_all(tracer, &live->process, pause->timeout_ms, pause->err)) {
+        tracer_release(tracer);
+        if ((pause->err->code != EBUSY && pause->err->code != EPERM) || clock_now() > give_up)
+            return false;
+        clock_sleep_until(clock_now() + 5 * NS_PER_MS);
+    }
+    return true;
+}
+
+static void *keep_paused(void *argument)
+{
+    struct process_memory *live = argument;
+    struct tracer tracer = { 0 };
+    live->pause.succeeded = stop_patiently(&tracer, live);
+    VECTOR_FOREACH (tracee, &tracer.tracees)
+        if (tracee->state != TRACEE_GONE)
+            VECTOR_PUSH(&live->memory.threads, tracee->thread);
+    memory_sort_threads(&live->memory);
+    sem_post(&live->pause.stopped);
+    await(&live->pause.released);
+    tracer_release(&tracer);
+    VECTOR_DEINIT(&tracer.tracees);
+    return NULL;
+}
+
+/* If job control stopped the tool, the target would stay paused with it. */
+static void defer_job_control(struct pause *pause)
+{
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGTSTP);
+    sigaddset(&stops, SIGTTIN);
+    sigaddset(&stops, SIGTTOU);
+    pthread_sigmask(SIG_BLOCK, &stops, &pause->callers_mask);
+}
+
+bool memory_pause(struct memory *memory, int timeout_ms, struct error *err)
+{
+    struct process_memory *live = as_process(memory);
+    if (!live || live->pause.active)
+        return true;
+    struct pause *pause = &live->pause;
+    *pause = (struct pause){ .timeout_ms = timeout_ms, .err = err };
+    sem_init(&pause->stopped, 0, 0);
+    sem_init(&pause->released, 0, 0);
+    defer_job_control(pause);
+    errno = pthread_create(&pause->keeper, NULL, keep_paused, live);
+    if (errno) {
+        pthread_sigmask(SIG_SETMASK, &pause->callers_mask, NULL);
+        return error_from_errno(err, "cannot start a thread");
+    }
+    pause->active = true;
+    await(&pause->stopped);
+    memory_forget(memory);
+    if (!pause->succeeded)
+        memory_resume(memory);
+    return pause->succeeded;
+}
+
+const struct os_thread *memory_pause_thread(struct memory *memory, pid_t tid, struct error *err)
+{
+    struct process_memory *live = as_process(memory);
+    if (!live) {
+        error_set(err, "only a live process can be sampled");
+        return NULL;
+    }
+    tracer_release(&live->sampler);
+    memory_forget(memory);
+    return tracer_stop_one(&live->sampler, &live->process, tid, err);
+}
+
+void memory_resume(struct memory *memory)
+{
+    struct process_memory *live = as_process(memory);
+    if (!live)
+        return;
+    tracer_release(&live->sampler);
+    struct pause *pause = &live->pause;
+    if (!pause->active)
+        return;
+    sem_post(&pause->released);
+    pthread_join(pause->keeper, NULL);
+    pause->active = false;
+    memory->threads.count = 0;
+    pthread_sigmask(SIG_SETMASK, &pause->callers_mask, NULL);
+}
