@@ -1,4 +1,5 @@
-/* A Java thread. One mapping holds this struct, its lock records, its handles and its Java stack. */
+/* A Java thread. The struct is reused but never freed, so waking a thread that has just exited is harmless.
+ * One mapping holds its lock records, its handles and its Java stack. */
 #pragma once
 
 #include "vm/model/class.h"
@@ -80,8 +81,8 @@ struct thread {
     pid_t os_id;
     int64_t start_nanos; /* in os_uptime_nanos */
     bool daemon;
-    bool attached; /* through JNI, as opposed to started by Thread.start */
-    bool suspended;
+    bool attached;      /* through JNI, as opposed to started by Thread.start */
+    uint32_t suspended; /* a futex */
     uint32_t hash_seed;
     uint32_t critical_depth; /* JNI's critical regions */
 

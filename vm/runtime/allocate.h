@@ -25,11 +25,3 @@ static inline struct object *array_new_primitive(struct thread *self, char kind,
 
 /* Does not stop. */
 int32_t object_identity_hash(struct thread *self, struct object *object);
-
-/* System.arraycopy when all its checks pass. Returns false, having copied nothing, when it might throw.
- * Does not stop. */
-bool array_try_copy(struct object *from, int32_t from_index, struct object *to, int32_t to_index,
-                    int32_t count);
-/* System.arraycopy, with its exceptions. */
-bool array_copy(struct thread *self, struct object *from, int32_t from_index, struct object *to,
-                int32_t to_index, int32_t count);

@@ -10,6 +10,9 @@ struct trace_entry {
 
 /* Throwable.fillInStackTrace. A full heap leaves the trace empty. */
 void backtrace_fill(struct thread *self, struct handle throwable);
+/* Gives the throwable room for a trace, which backtrace_fill_reserved then records without allocating. */
+void backtrace_reserve(struct thread *self, struct handle throwable);
+void backtrace_fill_reserved(struct thread *self, struct object *throwable);
 /* Entry `index` of the throwable's `depth`, from the top. */
 struct trace_entry backtrace_entry(const struct object *throwable, int32_t index);
 /* Whether the trace leaves out a hidden frame that was on top. */

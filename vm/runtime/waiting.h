@@ -11,12 +11,15 @@ void thread_set_status(struct thread *thread, enum thread_status status);
 
 /* Thread.sleep, with its exceptions. */
 bool thread_sleep(struct thread *self, int64_t millis);
+void thread_yield(struct thread *self);
 /* Unsafe.park and unpark. */
 void thread_park(struct thread *self, bool absolute, int64_t time);
 void thread_unpark(struct thread *self, struct handle object);
 /* Thread.interrupt0: wakes a thread whose `interrupted` field is set already. */
 void thread_interrupt(struct thread *self, struct handle object);
 
+/* Thread.stop counts as an interrupt, so that it ends a wait. */
+bool thread_is_interrupted(const struct thread *self);
 /* Clears the interrupt flag, and says whether it was set. */
 bool thread_take_interrupt(struct thread *self);
 
@@ -24,5 +27,4 @@ bool thread_take_interrupt(struct thread *self);
 int64_t deadline_after_millis(int64_t millis);
 /* Blocks until thread_wake or the deadline. It may return early; a wake before the call is not lost. */
 void thread_block(struct thread *self, int64_t deadline);
-/* The caller makes sure that the thread cannot exit meanwhile. */
 void thread_wake(struct thread *thread);

@@ -1,0 +1,133 @@
+#include "vm/safepoint/safepoint.h"
+
+#include "vm/platform/log.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+/* A running thread reaches a poll within microseconds. One that takes longer has lost its processor. */
+enum { SPINS_BEFORE_SLEEP = 200, SLEEP_NANOS = 200000 };
+
+struct mutex threads_lock;
+struct safepoint_statistics safepoint_statistics;
+uint32_t safepoint_requested;
+
+/* Counts the threads that stopped at a poll. Those that stop by blocking or going native tell no one. */
+static uint32_t arrivals;
+static bool requester_sleeps;
+
+static struct {
+    const char *reason;
+    int64_t requested, reached, previous_end;
+} current;
+
+void thread_arm_polls(struct thread *thread)
+{
+    STORE_RELAXED(thread->branch_limit, 1);
+    STORE_RELAXED(thread->call_limit, NULL);
+}
+
+void thread_disarm_polls(struct thread *self)
+{
+    STORE_RELAXED(self->branch_limit, INT32_MIN);
+    STORE_RELAXED(self->call_limit, self->stack_end);
+    /* Whoever arms has set its request first. Either we now see the request, or it arms after us. */
+    FULL_FENCE();
+}
+
+static void wait_while_requested(struct thread *self)
+{
+    while (LOAD_ACQUIRE(safepoint_requested)) {
+        thread_leave_vm(self, THREAD_BLOCKED);
+        ATOMIC_ADD(arrivals, 1);
+        if (LOAD_RELAXED(requester_sleeps))
+            futex_wake(&arrivals, 1);
+        futex_wait(&safepoint_requested, 1, NO_DEADLINE);
+        __atomic_exchange_n(&self->state, THREAD_IN_VM, __ATOMIC_SEQ_CST);
+    }
+}
+
+/* Unlike thread_enter_vm it ignores suspension, which would strand the mutex that the caller holds. */
+static void enter_vm_holding_mutex(struct thread *self)
+{
+    __atomic_exchange_n(&self->state, THREAD_IN_VM, __ATOMIC_SEQ_CST);
+    wait_while_requested(self);
+}
+
+void thread_wait_for_safepoint(struct thread *self)
+{
+    wait_while_requested(self);
+    while (LOAD_ACQUIRE(self->suspended)) {
+        thread_leave_vm(self, THREAD_BLOCKED);
+        futex_wait(&self->suspended, true, NO_DEADLINE);
+        enter_vm_holding_mutex(self);
+    }
+}
+
+struct mutex *mutex_lock_blocking(struct thread *self, struct mutex *mutex)
+{
+    if (!self)
+        return mutex_lock(mutex);
+    if (pthread_mutex_trylock(&mutex->raw) != 0) {
+        thread_leave_vm(self, THREAD_BLOCKED);
+        mutex_lock(mutex);
+        enter_vm_holding_mutex(self);
+    }
+    return mutex;
+}
+
+void condition_wait_blocking(struct thread *self, pthread_cond_t *condition, struct mutex *mutex)
+{
+    thread_leave_vm(self, THREAD_BLOCKED);
+    pthread_cond_wait(condition, &mutex->raw);
+    enter_vm_holding_mutex(self);
+}
+
+static void wait_until_stopped(const struct thread *thread)
+{
+    for (unsigned spins = 0;; spins++) {
+        uint32_t seen = LOAD_ACQUIRE(arrivals);
+        if (__atomic_load_n(&thread->state, __ATOMIC_SEQ_CST) >= THREAD_IN_NATIVE)
+            break;
+        if (spins < SPINS_BEFORE_SLEEP) {
+            __builtin_ia32_pause();
+        } else {
+            STORE_RELAXED(requester_sleeps, true);
+            futex_wait(&arrivals, seen, os_monotonic_nanos() + SLEEP_NANOS);
+        }
+    }
+    STORE_RELAXED(requester_sleeps, false);
+}
+
+void safepoint_begin(struct thread *self, const char *reason)
+{
+    mutex_lock_blocking(self, &threads_lock);
+    current.reason = reason;
+    current.requested = os_uptime_nanos();
+    __atomic_store_n(&safepoint_requested, 1, __ATOMIC_SEQ_CST);
+    /* A thread that is stopped already looks at the request when it returns, and needs no arming. */
+    THREADS_FOREACH (thread)
+        if (thread != self && __atomic_load_n(&thread->state, __ATOMIC_SEQ_CST) < THREAD_IN_NATIVE)
+            thread_arm_polls(thread);
+    THREADS_FOREACH (thread)
+        if (thread != self)
+            wait_until_stopped(thread);
+    current.reached = os_uptime_nanos();
+}
+
+void safepoint_end(UNUSED struct thread *self)
+{
+    int64_t now = os_uptime_nanos();
+    safepoint_statistics.count++;
+    safepoint_statistics.nanos += now - current.requested;
+    safepoint_statistics.sync_nanos += current.reached - current.requested;
+    LOG(INFO, SAFEPOINT,
+        "Safepoint \"%s\", Time since last: %" PRId64 " ns, Reaching safepoint: %" PRId64
+        " ns, Cleanup: 0 ns, At safepoint: %" PRId64 " ns, Total: %" PRId64 " ns",
+        current.reason, current.requested - current.previous_end, current.reached - current.requested,
+        now - current.reached, now - current.requested);
+    current.previous_end = now;
+    STORE_RELEASE(safepoint_requested, 0);
+    futex_wake(&safepoint_requested, INT_MAX);
+    mutex_unlock(&threads_lock);
+}
