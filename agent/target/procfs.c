@@ -8,6 +8,7 @@
 #include <linux/openat2.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -42,11 +43,28 @@ static bool fail_access(const struct process *process, const char *name, struct 
     return false;
 }
 
+int process_open_entry(const struct process *process, const char *name, int flags, struct error *err)
+{
+    int fd = openat(process->dir, name, flags | O_CLOEXEC);
+    if (fd < 0 && errno == EACCES && geteuid() == 0) {
+        /* Root in a container usually lacks CAP_SYS_PTRACE, but may act as the owner. These calls affect one
+         * thread, and leave errno alone. */
+        setfsgid(process->gid);
+        setfsuid(process->uid);
+        fd = openat(process->dir, name, flags | O_CLOEXEC);
+        setfsuid(geteuid());
+        setfsgid(getegid());
+    }
+    if (fd < 0)
+        fail_access(process, name, err);
+    return fd;
+}
+
 char *process_read(const struct process *process, const char *name, size_t *length, struct error *err)
 {
-    AUTO_CLOSE int fd = openat(process->dir, name, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int fd = process_open_entry(process, name, O_RDONLY, err);
     char *text = fd < 0 ? NULL : file_read_all(fd, GIB, length);
-    if (!text)
+    if (fd >= 0 && !text)
         fail_access(process, name, err);
     return text;
 }
@@ -269,14 +287,14 @@ const struct mapping *mapping_list_find(const struct mapping_list *mappings, con
 
 int process_open_path(const struct process *process, const char *path, int flags, struct error *err)
 {
-    AUTO_CLOSE int root = openat(process->dir, "root", O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (root < 0) {
-        fail_access(process, "root", err);
+    bool absolute = path[0] == '/';
+    AUTO_CLOSE int base = process_open_entry(process, absolute ? "root" : "cwd", O_PATH | O_DIRECTORY, err);
+    if (base < 0)
         return -1;
-    }
     struct open_how how = { .flags = flags | O_CLOEXEC | (flags & O_PATH ? 0 : O_NONBLOCK | O_NOCTTY),
-                            .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
-    int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
+                            .resolve =
+                                (absolute ? RESOLVE_IN_ROOT : RESOLVE_BENEATH) | RESOLVE_NO_MAGICLINKS };
+    int fd = (int)syscall(SYS_openat2, base, path, &how, sizeof how);
     if (fd < 0 && errno == ENOSYS)
         error_set(err, "cannot open the files of process %d safely: that needs openat2, from Linux 5.6",
                   process->pid);

@@ -32,6 +32,8 @@ static inline bool process_is_stopped(const struct process *process)
     return process->state == 'T' || process->state == 't';
 }
 
+/* Opens /proc/PID/name, or returns -1. */
+int process_open_entry(const struct process *process, const char *name, int flags, struct error *err);
 /* Returns the NUL-terminated content of /proc/PID/name, which the caller frees. `length` may be NULL. */
 char *process_read(const struct process *process, const char *name, size_t *length, struct error *err);
 
@@ -82,8 +84,8 @@ void mapping_list_deinit(struct mapping_list *mappings);
 /* The lowest mapping of a file with this base name, or NULL. */
 const struct mapping *mapping_list_find(const struct mapping_list *mappings, const char *base_name);
 
-/* Opens `path` as the process would see it: links and ".." never leave its root. Never blocks on a FIFO.
- * Returns -1 on failure. */
+/* Opens `path` as the process would see it: links and ".." never leave its root. A relative path must
+ * stay beneath its working folder. Never blocks on a FIFO. Returns -1 on failure. */
 int process_open_path(const struct process *process, const char *path, int flags, struct error *err);
 /* The same for reading a regular file. A device is refused without being opened. */
 int process_open_file(const struct process *process, const char *path, struct error *err);

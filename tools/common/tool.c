@@ -2,6 +2,7 @@
 
 #include "agent/base/alloc.h"
 #include "agent/base/clock.h"
+#include "agent/report/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -24,11 +25,9 @@ void tool_note(const char *format, ...)
     va_start(arguments, format);
     AUTO_FREE char *message = must_vformat(format, arguments);
     va_end(arguments);
-    for (char *at = message; *at; at++)
-        if ((unsigned char)*at < ' ')
-            *at = '?';
+    SCOPED_ARENA(arena);
     progress_end();
-    fprintf(stderr, "%s: %s\n", tool_name(), message);
+    fprintf(stderr, "%s: %s\n", tool_name(), text_harmless(&arena, message));
 }
 
 int tool_fail(const struct error *err)

@@ -1,0 +1,86 @@
+#include "agent/base/vector.h"
+#include "agent/readers/text/frame.h"
+#include "agent/readers/text/thread_dump.h"
+
+#include <jansson.h>
+#include <string.h>
+
+static const char *member_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+/* JDK 21 does not mark virtual threads, but their stacks end in this method. */
+static bool is_virtual(const json_t *thread)
+{
+    const json_t *stack = json_object_get(thread, "stack");
+    const char *bottom = json_string_value(json_array_get(stack, json_array_size(stack) - 1));
+    return json_is_true(json_object_get(thread, "virtual")) ||
+           (bottom && strstr(bottom, "java.lang.VirtualThread.run("));
+}
+
+/* The file has the plain Thread.State from JDK 25 on, and the frames tell what kind of wait it is. */
+static enum model_thread_state state_of(const char *state, const struct model_thread *thread)
+{
+    bool sleeps = false, waits = false;
+    for (size_t i = 0; i < thread->frame_count; i++) {
+        const struct model_method *method = thread->frames[i].method;
+        sleeps |= !strcmp(method->class_name, "java.lang.Thread") && !strcmp(method->name, "sleep");
+        waits |= !strcmp(method->class_name, "java.lang.Object") && !strcmp(method->name, "wait");
+    }
+    if (strcmp(state, "WAITING") == 0)
+        return waits ? MODEL_THREAD_WAITING : MODEL_THREAD_PARKED;
+    if (strcmp(state, "TIMED_WAITING") == 0)
+        return waits    ? MODEL_THREAD_TIMED_WAITING
+               : sleeps ? MODEL_THREAD_SLEEPING
+                        : MODEL_THREAD_TIMED_PARKED;
+    return strcmp(state, "BLOCKED") == 0    ? MODEL_THREAD_BLOCKED
+           : strcmp(state, "RUNNABLE") == 0 ? MODEL_THREAD_RUNNABLE
+                                            : MODEL_THREAD_UNKNOWN;
+}
+
+static struct model_thread read_thread(const json_t *json, struct map *seen_frames, struct arena *arena)
+{
+    struct model_thread thread = MODEL_THREAD_INIT;
+    thread.is_java = thread.is_virtual = thread.is_daemon = true;
+    thread.name = arena_strdup(arena, member_text(json, "name"));
+    const json_t *id = json_object_get(json, "tid"), *stack = json_object_get(json, "stack");
+    thread.java_id =
+        json_is_integer(id) ? json_integer_value(id) : strtoll(member_text(json, "tid"), NULL, 10);
+    thread.frames = ARENA_ARRAY(arena, struct model_frame, json_array_size(stack));
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        const char *text = json_string_value(json_array_get(stack, i));
+        if (text)
+            thread.frames[thread.frame_count++] = frame_parse(text, seen_frames, arena);
+    }
+    thread.state = state_of(member_text(json, "state"), &thread);
+    return thread;
+}
+
+bool thread_dump_add_virtual(FILE *json, struct arena *arena, struct model_threads *threads,
+                             struct error *err)
+{
+    json_error_t problem;
+    json_auto_t *root = json_loadf(json, JSON_ALLOW_NUL, &problem);
+    if (!root)
+        return error_set(err, "the list of virtual threads is corrupt at line %d: %s", problem.line,
+                         problem.text);
+    const json_t *containers = json_object_get(json_object_get(root, "threadDump"), "threadContainers");
+    if (!json_is_array(containers))
+        return error_set(err, "the list of virtual threads has no threadContainers");
+
+    SCOPED_MAP(seen_frames);
+    SCOPED_VECTOR(struct model_thread, all);
+    for (size_t i = 0; i < threads->count; i++)
+        VECTOR_PUSH(&all, threads->items[i]);
+    for (size_t i = 0; i < json_array_size(containers); i++) {
+        const json_t *members = json_object_get(json_array_get(containers, i), "threads");
+        for (size_t j = 0; j < json_array_size(members); j++)
+            if (is_virtual(json_array_get(members, j)))
+                VECTOR_PUSH(&all, read_thread(json_array_get(members, j), &seen_frames, arena));
+    }
+    threads->items = arena_copy(arena, all.items, all.count * sizeof *all.items);
+    threads->count = all.count;
+    return true;
+}

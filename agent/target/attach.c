@@ -1,0 +1,363 @@
+#include "agent/target/attach.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/file.h"
+#include "agent/target/janitor.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/pidfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+
+#define TRIGGER_LIFETIME (3600 * NS_PER_SECOND)
+#define PROGRESS_PERIOD_MS 200
+#define MAX_REPLY (2 * GIB)
+
+struct handshake {
+    struct jvm *jvm;
+    int tmp; /* the JVM's /tmp */
+    char socket_name[32], trigger_name[32];
+};
+
+enum socket_state { SOCKET_CONNECTED, SOCKET_ABSENT, SOCKET_STALE, SOCKET_BUSY, SOCKET_FAILED };
+
+/* Gives the error that `err` holds a code. */
+static bool with_code(struct error *err, int code)
+{
+    err->code = code;
+    return false;
+}
+
+static bool fail_silent(const struct jvm *jvm, int64_t timeout, struct error *err)
+{
+    error_set(
+        err,
+        "JVM %d did not answer within %g s: it is hung, frozen or in a long pause; raise --timeout to wait "
+        "longer",
+        jvm->process.pid, (double)timeout / NS_PER_SECOND);
+    return with_code(err, ETIMEDOUT);
+}
+
+struct credentials {
+    uid_t uid;
+    gid_t gid;
+};
+
+/* JDK 8, and any JVM in a user namespace, take no orders from root. Unlike glibc's wrappers, the system calls
+ * change only the calling thread. If they fail, the JVM decides whether to accept us as we are. */
+static struct credentials become_owner(const struct process *process)
+{
+    struct credentials own = { geteuid(), getegid() };
+    syscall(SYS_setresgid, -1, process->gid, -1);
+    syscall(SYS_setresuid, -1, process->uid, -1);
+    return own;
+}
+
+static void restore_credentials(const struct credentials *own)
+{
+    int saved = errno;
+    syscall(SYS_setresuid, -1, own->uid, -1);
+    syscall(SYS_setresgid, -1, own->gid, -1);
+    errno = saved;
+}
+
+#define AS_OWNER(process) CLEANUP(restore_credentials) UNUSED struct credentials own = become_owner(process)
+
+static bool connect_as_owner(const struct process *process, int connection, int socket_file)
+{
+    struct sockaddr_un address = { .sun_family = AF_UNIX };
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", file_descriptor_path(socket_file).text);
+    AS_OWNER(process);
+    return connect(connection, (struct sockaddr *)&address, sizeof address) == 0;
+}
+
+/* The name may be a link, a leftover, or the socket of a JVM that has the same pid in another namespace. */
+static enum socket_state try_connect(const struct handshake *shake, int *connection, struct error *err)
+{
+    const struct process *process = &shake->jvm->process;
+    AUTO_CLOSE int file = openat(shake->tmp, shake->socket_name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    if (file < 0 && errno == ENOENT)
+        return SOCKET_ABSENT;
+    if (file >= 0 &&
+        (fstat(file, &status) != 0 || !S_ISSOCK(status.st_mode) || status.st_uid != process->uid))
+        return SOCKET_STALE;
+
+    AUTO_CLOSE int fd = file < 0 ? -1 : socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0 || !connect_as_owner(process, fd, file)) {
+        error_from_errno(err, "cannot connect to /tmp/%s of JVM %d", shake->socket_name, process->pid);
+        return err->code == ECONNREFUSED ? SOCKET_STALE : err->code == EAGAIN ? SOCKET_BUSY : SOCKET_FAILED;
+    }
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.pid != process->pid)
+        return SOCKET_STALE;
+    *connection = file_take(&fd);
+    return SOCKET_CONNECTED;
+}
+
+static bool attach_is_disabled(const struct jvm *jvm, const struct attach_options *options,
+                               const char *vm_arguments)
+{
+    const char *capabilities = perfdata_text(&jvm->counters, "sun.rt.jvmCapabilities");
+    if (capabilities && *capabilities)
+        return *capabilities != '1';
+    bool disabled;
+    if (options->read_flag && options->read_flag(jvm, "DisableAttachMechanism", &disabled))
+        return disabled;
+    return launch_enables(vm_arguments, "DisableAttachMechanism");
+}
+
+/* A host program may catch SIGQUIT for itself, so the JVM's own thread for signals must be there too. Early
+ * builds of JDK 8 name no threads; there the arguments in the counters have to tell. */
+static bool handles_quit(const struct jvm *jvm, const char *vm_arguments)
+{
+    if (!(jvm->process.caught_signals >> (SIGQUIT - 1) & 1))
+        return false;
+    return jvm_has_thread(&jvm->process, "Signal Dispatcher") ||
+           (jvm->counters.accessible && !jvm_has_thread(&jvm->process, "VM Thread") &&
+            !strstr(vm_arguments, "-Xrs") && !launch_enables(vm_arguments, "ReduceSignalUsage"));
+}
+
+/* HotSpot looks in its working folder first, and does not go on to /tmp if a stranger's trigger lies there.
+ */
+static bool has_foreign_trigger(const struct handshake *shake)
+{
+    const struct process *process = &shake->jvm->process;
+    struct error ignored;
+    struct stat status;
+    AUTO_CLOSE int file = process_open_path(process, shake->trigger_name, O_PATH, &ignored);
+    const char *version = perfdata_text(&shake->jvm->counters, "java.property.java.version");
+    bool accepts_root = version && strncmp(version, "1.", 2) != 0;
+    return file >= 0 && fstat(file, &status) == 0 && status.st_uid != process->uid &&
+           !(status.st_uid == 0 && accepts_root);
+}
+
+static bool may_signal(const struct handshake *shake, enum socket_state state,
+                       const struct attach_options *options, struct error *err)
+{
+    const struct jvm *jvm = shake->jvm;
+    pid_t pid = jvm->process.pid;
+    SCOPED_ARENA(arena);
+    const char *vm_arguments = jvm_launch(jvm, &arena).vm_arguments;
+    if (attach_is_disabled(jvm, options, vm_arguments))
+        error_set(err, "JVM %d runs with -XX:+DisableAttachMechanism; restart it without that flag to attach",
+                  pid);
+    else if (!handles_quit(jvm, vm_arguments))
+        error_set(err,
+                  "JVM %d has no attach socket, and the signal that asks for one would kill it: it runs with "
+                  "-Xrs, or is starting or exiting; try again, or restart it",
+                  pid);
+    else if (state == SOCKET_STALE && jvm_has_thread(&jvm->process, "Attach Listener"))
+        error_set(err, "/tmp/%s of JVM %d has been replaced and no longer leads to it; remove that file",
+                  shake->socket_name, pid);
+    else if (has_foreign_trigger(shake))
+        error_set(err, "another user's %s in the working folder of JVM %d blocks attaching; remove that file",
+                  shake->trigger_name, pid);
+    else
+        return true;
+    return with_code(err, ECONNREFUSED);
+}
+
+/* The socket will have to be made in /tmp, so there is no point in trying the working folder. */
+static bool create_trigger(const struct handshake *shake, struct error *err)
+{
+    const struct process *process = &shake->jvm->process;
+    unlinkat(shake->tmp, shake->trigger_name, 0);
+    AS_OWNER(process);
+    if (mknodat(shake->tmp, shake->trigger_name, S_IFREG | 0600, 0) == 0)
+        return true;
+    error_set(err, "JVM %d cannot open its attach socket, as its /tmp takes no file (%s); make that writable",
+              process->pid, strerror(errno));
+    return with_code(err, ECONNREFUSED);
+}
+
+/* The usual wait is a millisecond, so the pauses start short and grow with the time waited. */
+static void pause_since(int64_t start)
+{
+    int64_t now = clock_now();
+    clock_sleep_until(now + MIN((now - start) / 8 + NS_PER_MS / 5, 200 * NS_PER_MS));
+}
+
+static bool signal_and_await_socket(const struct handshake *shake, struct error *err)
+{
+    struct process *process = &shake->jvm->process;
+    if (pidfd_send_signal(process->dir, SIGQUIT, NULL, 0) != 0)
+        return error_from_errno(err, "cannot signal JVM %d", process->pid);
+    for (int64_t start = clock_now(); clock_now() - start < TRIGGER_LIFETIME;) {
+        pause_since(start);
+        AUTO_CLOSE int connection = -1;
+        enum socket_state state = try_connect(shake, &connection, err);
+        if (state != SOCKET_ABSENT && state != SOCKET_STALE)
+            return state != SOCKET_FAILED;
+        if (!process_refresh(process, err))
+            return false;
+    }
+    return fail_silent(shake->jvm, TRIGGER_LIFETIME, err);
+}
+
+/* The janitor's work. It sends an error, or nothing. */
+static void trigger_listener(void *context, int link)
+{
+    const struct handshake *shake = context;
+    struct error err = { 0 };
+    bool created = create_trigger(shake, &err);
+    bool listening = created && signal_and_await_socket(shake, &err);
+    if (created)
+        unlinkat(shake->tmp, shake->trigger_name, 0);
+    if (!listening)
+        send(link, &err, sizeof err, MSG_NOSIGNAL);
+}
+
+static bool is_readable_within(int fd, int64_t nanoseconds)
+{
+    int milliseconds = (int)MIN(MAX(nanoseconds, 0) / NS_PER_MS + 1, INT_MAX);
+    return TEMP_FAILURE_RETRY(poll(&(struct pollfd){ fd, POLLIN }, 1, milliseconds)) > 0;
+}
+
+/* The janitor inherits `lock`, and so keeps other tools from signalling for as long as it waits. */
+static bool start_listener(struct handshake *shake, int lock, int64_t timeout, struct error *err)
+{
+    struct janitor janitor;
+    const int keep[] = { shake->jvm->process.dir, shake->tmp, lock, -1 };
+    if (!janitor_start(&janitor, trigger_listener, shake, keep, err))
+        return false;
+    bool finished = is_readable_within(janitor.link, timeout);
+    bool failed = finished && recv(janitor.link, err, sizeof *err, 0) > 0;
+    janitor_dismiss(&janitor, finished);
+    return finished ? !failed : fail_silent(shake->jvm, timeout, err);
+}
+
+static bool can_run(struct jvm *jvm, struct error *err)
+{
+    if (!process_refresh(&jvm->process, err))
+        return false;
+    if (!process_is_stopped(&jvm->process))
+        return true;
+    if (jvm->process.tracer)
+        error_set(err, "JVM %d is stopped by a debugger, process %d; let it continue there", jvm->process.pid,
+                  jvm->process.tracer);
+    else
+        error_set(err, "JVM %d is stopped; kill -CONT %d resumes it", jvm->process.pid, jvm->process.pid);
+    return with_code(err, ECONNREFUSED);
+}
+
+int attach_connect(struct jvm *jvm, const struct attach_options *options, struct error *err)
+{
+    if (!can_run(jvm, err))
+        return -1;
+    AUTO_CLOSE int tmp = process_open_path(&jvm->process, "/tmp", O_PATH | O_DIRECTORY, err);
+    if (tmp < 0) {
+        if (err->code == ENOENT) {
+            error_set(err, "JVM %d has no /tmp for its attach socket; create that folder", jvm->process.pid);
+            with_code(err, ECONNREFUSED);
+        }
+        return -1;
+    }
+    struct handshake shake = { jvm, tmp };
+    snprintf(shake.socket_name, sizeof shake.socket_name, ATTACH_SOCKET_FORMAT, jvm->process.ns_pid);
+    snprintf(shake.trigger_name, sizeof shake.trigger_name, ATTACH_TRIGGER_FORMAT, jvm->process.ns_pid);
+
+    /* Tools take turns by locking a folder that only the JVM's owner and root can open. */
+    AUTO_CLOSE int lock = -1;
+    bool locked = false, signalled = false;
+    for (int64_t start = clock_now();;) {
+        int connection = -1;
+        enum socket_state state = try_connect(&shake, &connection, err);
+        if (state == SOCKET_CONNECTED || state == SOCKET_FAILED)
+            return connection;
+        if (state != SOCKET_BUSY && locked && !signalled) {
+            if (!may_signal(&shake, state, options, err) ||
+                !start_listener(&shake, lock, options->timeout, err))
+                return -1;
+            signalled = true;
+            continue;
+        }
+        if (lock < 0 && (lock = process_open_entry(&jvm->process, "fd", O_RDONLY, err)) < 0)
+            return -1;
+        if (!locked && (locked = flock(lock, LOCK_EX | LOCK_NB) == 0))
+            continue;
+        pause_since(start);
+        if (!can_run(jvm, err) ||
+            (clock_now() - start > options->timeout && !fail_silent(jvm, options->timeout, err)))
+            return -1;
+    }
+}
+
+static bool await_bytes(struct jvm *jvm, int connection, const struct attach_options *options,
+                        struct error *err)
+{
+    for (int64_t deadline = clock_now() + options->timeout;;) {
+        if (is_readable_within(connection, MIN(deadline - clock_now(), PROGRESS_PERIOD_MS * NS_PER_MS)))
+            return true;
+        if (options->makes_progress && options->makes_progress(options->context))
+            deadline = clock_now() + options->timeout;
+        if (clock_now() >= deadline)
+            return can_run(jvm, err) && fail_silent(jvm, options->timeout, err);
+    }
+}
+
+struct received {
+    VECTOR(char);
+};
+
+static bool receive_all(struct jvm *jvm, int connection, const struct attach_options *options,
+                        struct received *bytes, struct error *err)
+{
+    while (bytes->count < MAX_REPLY) {
+        VECTOR_RESERVE(bytes, bytes->count + 256 * KIB);
+        ssize_t count = read(connection, bytes->items + bytes->count, bytes->capacity - bytes->count - 1);
+        if (count == 0 || (count < 0 && errno == ECONNRESET)) {
+            bytes->items[bytes->count] = '\0';
+            return true;
+        }
+        if (count > 0)
+            bytes->count += count;
+        else if (errno != EAGAIN)
+            return error_from_errno(err, "cannot read the reply of JVM %d", jvm->process.pid);
+        else if (!await_bytes(jvm, connection, options, err))
+            return false;
+    }
+    return error_set(err, "the reply of JVM %d is longer than %zu GB", jvm->process.pid, MAX_REPLY / GIB);
+}
+
+/* A dying process gives up its memory before it closes its sockets, but may not be a zombie yet. */
+static bool survived(struct jvm *jvm, struct error *err)
+{
+    if (process_refresh(&jvm->process, err) && jvm->process.resident_bytes >= 0)
+        return true;
+    error_set(err, "JVM %d exited before it had answered", jvm->process.pid);
+    return with_code(err, ESRCH);
+}
+
+bool attach_exchange(struct jvm *jvm, int connection, const struct attach_request *request,
+                     const struct attach_options *options, struct attach_reply *reply, struct error *err)
+{
+    size_t length, offset;
+    AUTO_FREE char *encoded = attach_request_encode(request, &length);
+    /* A JVM that refuses the request may close early; its reply, or the lack of one, tells more than EPIPE.
+     */
+    if (!attach_send(connection, encoded, length) && errno != EPIPE && errno != ECONNRESET)
+        return error_from_errno(err, "cannot send to JVM %d", jvm->process.pid);
+    AUTO_FREE struct received bytes = { 0 };
+    if (!receive_all(jvm, connection, options, &bytes, err) || !survived(jvm, err))
+        return false;
+
+    bool decoded = attach_reply_decode(bytes.items, &reply->status, &offset, err);
+    if (encoded[0] != '1' && (!decoded || reply->status == ATTACH_BAD_VERSION))
+        return error_set(err, "JVM %d takes at most %d bytes in a command or path; shorten it",
+                         jvm->process.pid, ATTACH_MAX_ARGUMENT);
+    if (!decoded)
+        return error_wrap(err, "JVM %d refused the request", jvm->process.pid);
+    reply->length = bytes.count - offset;
+    reply->text = memmove(bytes.items, bytes.items + offset, reply->length + 1);
+    bytes.items = NULL;
+    return true;
+}

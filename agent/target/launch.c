@@ -1,0 +1,200 @@
+#include "agent/target/launch.h"
+
+#include "agent/base/file.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct words {
+    VECTOR(const char *);
+};
+
+struct scan {
+    const struct process *process;
+    struct arena *arena;
+    struct words options, command;
+    const char *pending; /* the option whose value comes next */
+};
+
+static bool is_one_of(const char *word, const char *const *choices)
+{
+    while (*choices && strcmp(word, *choices) != 0)
+        choices++;
+    return *choices;
+}
+
+static const char *const class_path_options[] = { "-cp", "-classpath", "--class-path", NULL };
+static const char *const module_options[] = { "-m", "--module", NULL };
+static const char *const valued_options[] = {
+    "-p",
+    "--module-path",
+    "--upgrade-module-path",
+    "--add-modules",
+    "--limit-modules",
+    "--add-reads",
+    "--add-exports",
+    "--add-opens",
+    "--patch-module",
+    "--enable-native-access",
+    "--source",
+    NULL,
+};
+
+/* Splits at white space outside quotes, in place. A word that starts with # starts a comment. */
+static void split_words(char *text, struct words *words)
+{
+    for (char *in = text; *(in += strspn(in, " \t\r\n\f"));) {
+        if (*in == '#') {
+            in = strchrnul(in, '\n');
+            continue;
+        }
+        char *out = in, quote = 0;
+        VECTOR_PUSH(words, out);
+        for (; *in && (quote || !isspace((unsigned char)*in)); in++) {
+            if (quote ? *in == quote : *in == '"' || *in == '\'')
+                quote = quote ? 0 : *in;
+            else
+                *out++ = *in;
+        }
+        in += *in != '\0';
+        *out = '\0';
+    }
+}
+
+static bool read_words(struct scan *scan, const char *path, struct words *words)
+{
+    struct error ignored;
+    AUTO_CLOSE int fd = process_open_file(scan->process, path, &ignored);
+    AUTO_FREE char *text = fd < 0 ? NULL : file_read_all(fd, 16 * MIB, NULL);
+    if (text)
+        split_words(arena_strdup(scan->arena, text), words);
+    return text;
+}
+
+static void add_option(struct scan *scan, const char *word)
+{
+    static const char options_file[] = "-XX:VMOptionsFile=", flags_file[] = "-XX:Flags=";
+    if (strncmp(word, options_file, strlen(options_file)) == 0 &&
+        read_words(scan, word + strlen(options_file), &scan->options))
+        return;
+    size_t first = scan->options.count;
+    if (strncmp(word, flags_file, strlen(flags_file)) == 0)
+        read_words(scan, word + strlen(flags_file), &scan->options);
+    for (size_t i = first; i < scan->options.count; i++)
+        scan->options.items[i] = arena_format(scan->arena, "-XX:%s", scan->options.items[i]);
+    VECTOR_PUSH(&scan->options, word);
+}
+
+static void add_word(struct scan *scan, const char *word)
+{
+    const char *option = scan->pending;
+    scan->pending = NULL;
+    if (option && is_one_of(option, valued_options))
+        add_option(scan,
+                   arena_format(scan->arena, "%s=%s", strcmp(option, "-p") ? option : "--module-path", word));
+    else if (option)
+        return;
+    else if (scan->command.count || word[0] != '-')
+        VECTOR_PUSH(&scan->command, word);
+    else if (strncmp(word, "--module=", strlen("--module=")) == 0)
+        VECTOR_PUSH(&scan->command, strchr(word, '=') + 1);
+    else if (is_one_of(word, class_path_options) || is_one_of(word, valued_options))
+        scan->pending = word;
+    else if (strcmp(word, "-jar") != 0 && !is_one_of(word, module_options))
+        add_option(scan, word);
+}
+
+static void add_launcher_word(struct scan *scan, const char *word)
+{
+    AUTO_FREE struct words expansion = { 0 };
+    if (word[0] != '@' || scan->command.count || !read_words(scan, word + 1, &expansion))
+        add_word(scan, word);
+    VECTOR_FOREACH (each, &expansion)
+        add_word(scan, *each);
+}
+
+/* Reads a file of NUL-terminated strings. */
+static void read_strings(struct scan *scan, const char *name, struct words *strings)
+{
+    struct error ignored;
+    size_t length = 0;
+    AUTO_FREE char *bytes = process_read(scan->process, name, &length, &ignored);
+    const char *copy = bytes ? arena_strndup(scan->arena, bytes, length) : "";
+    for (const char *at = copy; at < copy + length; at += strlen(at) + 1)
+        VECTOR_PUSH(strings, at);
+}
+
+static void add_variable(struct scan *scan, const struct words *environment, const char *assignment,
+                         void (*add)(struct scan *, const char *))
+{
+    AUTO_FREE struct words words = { 0 };
+    VECTOR_FOREACH (entry, environment)
+        if (strncmp(*entry, assignment, strlen(assignment)) == 0)
+            split_words(arena_strdup(scan->arena, *entry + strlen(assignment)), &words);
+    VECTOR_FOREACH (word, &words)
+        add(scan, *word);
+}
+
+/* Empties `words`. */
+static char *join(struct arena *arena, struct words *words)
+{
+    size_t size = 1;
+    VECTOR_FOREACH (word, words)
+        size += strlen(*word) + 1;
+    char *text = arena_alloc(arena, size), *at = text;
+    VECTOR_FOREACH (word, words)
+        at = stpcpy(word == words->items ? at : stpcpy(at, " "), *word);
+    VECTOR_DEINIT(words);
+    return text;
+}
+
+bool launch_is_launcher(const char *program)
+{
+    return is_one_of(basename(program), (const char *const[]){ "java", "cjava", NULL });
+}
+
+struct launch launch_read(const struct process *process, struct arena *arena)
+{
+    struct scan scan = { process, arena };
+    AUTO_FREE struct words arguments = { 0 };
+    AUTO_FREE struct words environment = { 0 };
+    read_strings(&scan, "cmdline", &arguments);
+    read_strings(&scan, "environ", &environment);
+    bool embedded = !arguments.count || !launch_is_launcher(arguments.items[0]);
+
+    add_variable(&scan, &environment, "JAVA_TOOL_OPTIONS=", add_option);
+    if (!embedded)
+        add_variable(&scan, &environment, "JDK_JAVA_OPTIONS=", add_launcher_word);
+    for (size_t i = 1; i < arguments.count; i++) {
+        const char *word = arguments.items[i];
+        if (!embedded)
+            add_launcher_word(&scan, word);
+        else if (strncmp(word, "-X", 2) == 0 || strncmp(word, "-J-X", 4) == 0) /* as hosts pass them on */
+            add_option(&scan, strstr(word, "-X"));
+    }
+    add_variable(&scan, &environment, "_JAVA_OPTIONS=", add_option);
+    return (struct launch){ join(arena, embedded ? &arguments : &scan.command), join(arena, &scan.options),
+                            embedded };
+}
+
+bool launch_enables(const char *vm_arguments, const char *name)
+{
+    bool enabled = false;
+    size_t length = strlen(name);
+    for (const char *at = vm_arguments; (at = strstr(at, "-XX:")) && *(at += strlen("-XX:"));)
+        if (strncmp(at + 1, name, length) == 0 && strchr(" ", at[1 + length]))
+            enabled = *at == '+';
+    return enabled;
+}
+
+char *launch_main(struct arena *arena, const char *command, bool whole)
+{
+    char *name = arena_strndup(arena, command, strcspn(command, " "));
+    if (whole)
+        return name;
+    name = basename(name);
+    char *dot = strrchr(name, '.');
+    return dot && dot != name && !is_one_of(dot, (const char *const[]){ ".jar", ".war", ".java", NULL })
+               ? dot + 1
+               : name;
+}

@@ -1,0 +1,203 @@
+#include "tools/common/query.h"
+
+#include "agent/base/file.h"
+#include "agent/base/map.h"
+#include "agent/readers/counters.h"
+#include "agent/readers/text/replies.h"
+#include "agent/readers/text/scan.h"
+#include "agent/readers/text/thread_dump.h"
+#include "tools/common/select.h"
+#include "tools/common/tool.h"
+
+/* What the JVM has done so far for a request. */
+struct watch {
+    const struct process *process;
+    uint64_t (*written)(void *context);
+    void *context;
+    uint64_t last_written;
+    struct task_list workers;
+    bool found_workers;
+    int64_t last_cpu_ns, last_time;
+};
+
+/* A busy program is no sign of progress: it may be what keeps the JVM from its safepoint. */
+static bool serves_requests(const char *thread_name)
+{
+    static const char *const names[] = { "VM Thread",  "Attach Listener", "GC Thread", "ParGC Thread",
+                                         "GC task",    "RuntimeWorker",   "ZWorker",   "XWorker",
+                                         "Shenandoah", "Safepoint Clean" };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (scan_words(&thread_name, names[i]))
+            return true;
+    return false;
+}
+
+static int64_t workers_cpu_ns(struct watch *watch)
+{
+    if (!watch->found_workers) {
+        struct error ignored;
+        AUTO_FREE struct task_list all = { 0 };
+        watch->found_workers = process_tasks(watch->process, TASK_NAME, &all, &ignored);
+        VECTOR_FOREACH (task, &all)
+            if (serves_requests(task->name))
+                VECTOR_PUSH(&watch->workers, *task);
+    }
+    int64_t total = 0;
+    VECTOR_FOREACH (task, &watch->workers) {
+        process_task(watch->process, TASK_CPU, task);
+        total += task->cpu_ns;
+    }
+    return total;
+}
+
+/* While HotSpot waits for a safepoint it polls, on a percent or two of a processor. */
+static bool makes_progress(void *context)
+{
+    enum { WORKING_PERCENT = 8 };
+    struct watch *watch = context;
+    int64_t now = clock_now(), cpu_ns = workers_cpu_ns(watch);
+    uint64_t written = watch->written ? watch->written(watch->context) : 0;
+    bool works =
+        watch->last_time && (cpu_ns - watch->last_cpu_ns) * 100 > (now - watch->last_time) * WORKING_PERCENT;
+    works |= written != watch->last_written;
+    if (written)
+        progress_show("written by the JVM", written, 0);
+    watch->last_time = now;
+    watch->last_cpu_ns = cpu_ns;
+    watch->last_written = written;
+    return works;
+}
+
+/* A thread dump is over in moments, and a JVM that collects without end must not keep its reader waiting. */
+static bool may_take_long(const struct attach_request *request)
+{
+    const char *argument = request->arguments[0] ? request->arguments[0] : "";
+    if (strcmp(request->operation, "threaddump") == 0)
+        return strstr(argument, "-l");
+    return !scan_words(&argument, "VM.flags") && !scan_words(&argument, "GC.heap_info");
+}
+
+int query_connect(struct jvm *jvm, struct error *err)
+{
+    return attach_connect(jvm, &(struct attach_options){ .timeout = tool_timeout }, err);
+}
+
+static char *fail_refused(const struct jvm *jvm, const struct attach_request *request, const char *text,
+                          struct error *err)
+{
+    const char *command =
+        strcmp(request->operation, "jcmd") == 0 ? request->arguments[0] : request->operation;
+    int name_length = (int)strcspn(command, " ");
+    if (strstr(text, "Unknown diagnostic command")) {
+        error_set(err, "JVM %d has no command %.*s; cjcmd %d help lists those that it has", jvm->process.pid,
+                  name_length, command, jvm->process.pid);
+        err->code = ENOSYS;
+        return NULL;
+    }
+    size_t length = strlen(text);
+    while (length && text[length - 1] == '\n')
+        length--;
+    error_set(err, "JVM %d refused %.*s: %.*s", jvm->process.pid, name_length, command, (int)MIN(length, 800),
+              length ? text : "");
+    return NULL;
+}
+
+char *query_exchange(struct jvm *jvm, int connection, const struct attach_request *request,
+                     uint64_t (*written)(void *context), void *context, struct arena *arena,
+                     struct error *err)
+{
+    struct watch watch = { &jvm->process, written, context };
+    struct attach_options options = { tool_timeout, may_take_long(request) ? makes_progress : NULL, &watch };
+    struct attach_reply reply;
+    bool answered = attach_exchange(jvm, connection, request, &options, &reply, err);
+    VECTOR_DEINIT(&watch.workers);
+    progress_end();
+    if (!answered)
+        return NULL;
+    AUTO_FREE char *text = reply.text;
+    /* JDK 25 sends the status before it runs a command, and so reports a command's exception as success. */
+    bool threw =
+        strcmp(request->operation, "jcmd") == 0 && strncmp(text, "java.lang.IllegalArgumentException",
+                                                           strlen("java.lang.IllegalArgumentException")) == 0;
+    if (reply.status != ATTACH_OK || threw)
+        return fail_refused(jvm, request, text, err);
+    return arena_strndup(arena, text, reply.length);
+}
+
+char *query_send(struct jvm *jvm, const struct attach_request *request, struct arena *arena,
+                 struct error *err)
+{
+    AUTO_CLOSE int connection = query_connect(jvm, err);
+    return connection < 0 ? NULL : query_exchange(jvm, connection, request, NULL, NULL, arena, err);
+}
+
+char *query_command(struct jvm *jvm, const char *command, struct arena *arena, struct error *err)
+{
+    return query_send(jvm, &(struct attach_request){ "jcmd", { command } }, arena, err);
+}
+
+bool query_threads(struct jvm *jvm, struct thread_query query, struct arena *arena,
+                   struct model_threads *threads, const char **text, struct error *err)
+{
+    /* JDK 8 knows no -e, and heeds -l only when it stands alone. */
+    bool extended = query.extended && counters_identity(&jvm->counters).release != 8;
+    const char *flags = !extended ? (query.synchronizers ? "-l" : "") : query.synchronizers ? "-e -l" : "-e";
+    const char *reply = query_send(jvm, &(struct attach_request){ "threaddump", { flags } }, arena, err);
+    if (!reply)
+        return false;
+    if (!thread_dump_parse(reply, strlen(reply), arena, threads, err))
+        return error_wrap(err, "the reply of JVM %d", jvm->process.pid);
+    if (extended && query.synchronizers && threads->identity.release == 8)
+        return query_threads(jvm, (struct thread_query){ .synchronizers = true }, arena, threads, text, err);
+    threads->gap = NULL; /* the JVM outlived its reply, so that is whole */
+    threads->time = time(NULL);
+    if (text)
+        *text = reply;
+    return true;
+}
+
+void query_kernel_threads(const struct process *process, struct model_threads *threads)
+{
+    struct error ignored;
+    AUTO_FREE struct task_list tasks = { 0 };
+    process_tasks(process, TASK_NS_TID, &tasks, &ignored);
+    SCOPED_MAP(by_nid);
+    VECTOR_FOREACH (task, &tasks)
+        map_put(&by_nid, task->ns_tid, task);
+    for (struct model_thread *thread = threads->items; thread < threads->items + threads->count; thread++) {
+        struct task *task = map_get(&by_nid, thread->nid);
+        if (!task)
+            continue;
+        thread->tid = task->tid;
+        if (thread->cpu_ns == MODEL_UNKNOWN && process_task(process, TASK_CPU, task))
+            thread->cpu_ns = task->cpu_ns;
+    }
+}
+
+bool query_flags(struct jvm *jvm, struct arena *arena, struct model_flags *flags, struct error *err)
+{
+    const char *text = query_command(jvm, "VM.flags -all", arena, err);
+    return text && reply_parse_flags(text, arena, flags, err);
+}
+
+bool query_heap(struct jvm *jvm, struct arena *arena, struct model_heap *heap, struct error *err)
+{
+    struct model_flags flags;
+    const char *info;
+    if (!query_flags(jvm, arena, &flags, err) || !(info = query_command(jvm, "GC.heap_info", arena, err)) ||
+        (jvm_has_counters(jvm) && !jvm_read_counters(jvm, err)))
+        return false;
+    counters_heap(&jvm->counters, heap);
+    heap->flags = flags;
+    heap->collector = model_collector_from_flags(&flags);
+    if (!reply_parse_heap_info(info, heap, err))
+        return false;
+    if (heap->collector == MODEL_COLLECTOR_G1)
+        heap->spaces[MODEL_SPACE_WHOLE].max_capacity = model_flags_number(&flags, "MaxHeapSize");
+    if (reply_parse_metaspace(info, heap) || jvm->is_cjvm)
+        return true;
+    if ((info =
+             query_command(jvm, "VM.metaspace basic", arena, err))) /* where JDK 25 has moved those lines */
+        reply_parse_metaspace(info, heap);
+    return info;
+}
