@@ -1,0 +1,54 @@
+#include "agent/format/hprof.h"
+
+const struct hprof_type hprof_types[HPROF_TYPE_COUNT] = {
+    [2] = { 0, "java.lang.Object" },
+    [4] = { 1, "boolean" },
+    [5] = { 2, "char" },
+    [6] = { 4, "float" },
+    [7] = { 8, "double" },
+    [8] = { 1, "byte" },
+    [9] = { 2, "short" },
+    [10] = { 4, "int" },
+    [11] = { 8, "long" },
+};
+
+bool hprof_read_members(struct cursor *in, unsigned id_size, hprof_member_visitor *visit, void *context)
+{
+    cursor_bytes(in, 4 + 6 * id_size + 4);
+    for (struct hprof_member member = { HPROF_CONSTANT }; member.kind <= HPROF_FIELD; member.kind++) {
+        for (unsigned count = cursor_be16(in); count > 0; count--) {
+            member.name = member.kind == HPROF_CONSTANT ? cursor_be16(in) : hprof_read_id(in, id_size);
+            member.type = cursor_u8(in);
+            member.size = hprof_type_size(member.type, id_size);
+            member.value = member.kind == HPROF_FIELD ? NULL : cursor_bytes(in, member.size);
+            if (!member.size || cursor_failed(in))
+                return false;
+            if (visit)
+                visit(context, &member);
+        }
+    }
+    return true;
+}
+
+bool hprof_skip_item(struct cursor *in, unsigned id_size, uint8_t tag)
+{
+    switch (tag) {
+    case HPROF_CLASS:
+        return hprof_read_members(in, id_size, NULL, NULL);
+    case HPROF_ROOT_UNKNOWN:
+    case HPROF_ROOT_STICKY_CLASS:
+    case HPROF_ROOT_MONITOR_USED:
+        return true;
+    case HPROF_ROOT_JNI_GLOBAL:
+        return cursor_bytes(in, id_size);
+    case HPROF_ROOT_NATIVE_STACK:
+    case HPROF_ROOT_THREAD_BLOCK:
+        return cursor_bytes(in, 4);
+    case HPROF_ROOT_JNI_LOCAL:
+    case HPROF_ROOT_JAVA_FRAME:
+    case HPROF_ROOT_THREAD_OBJECT:
+        return cursor_bytes(in, 8);
+    default:
+        return false;
+    }
+}

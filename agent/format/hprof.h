@@ -1,0 +1,125 @@
+/* The HPROF heap dump format, versions 1.0.1 and 1.0.2. Numbers are big-endian.
+ *
+ *   file    version string, NUL, u4 size of an id, u8 milliseconds since 1970, records
+ *   record  u1 tag, u4 microseconds, u4 length, body
+ *
+ * A dump is one HEAP_DUMP record, or SEGMENT records and an END. Their bodies are runs of items, each a tag
+ * and fields with no length before them, so an unknown item cannot be skipped. */
+#pragma once
+
+#include "agent/base/cursor.h"
+
+#define HPROF_MAGIC "JAVA PROFILE "
+#define HPROF_VERSION_1 HPROF_MAGIC "1.0.1"
+#define HPROF_VERSION_2 HPROF_MAGIC "1.0.2"
+
+enum { HPROF_HEADER_SIZE = sizeof HPROF_VERSION_2 + 12, HPROF_RECORD_HEADER_SIZE = 9 };
+
+enum hprof_tag {
+    HPROF_UTF8 = 0x01,       /* id, bytes */
+    HPROF_LOAD_CLASS = 0x02, /* u4 serial, id class, u4 trace, id name */
+    HPROF_FRAME = 0x04,      /* id, id method, id signature, id file, u4 class serial, i4 line */
+    HPROF_TRACE = 0x05,      /* u4 serial, u4 thread serial, u4 count, frame ids */
+    HPROF_HEAP_DUMP = 0x0C,
+    HPROF_SEGMENT = 0x1C,
+    HPROF_END = 0x2C,
+};
+
+enum hprof_item_tag {
+    HPROF_ROOT_JNI_GLOBAL = 0x01,    /* id, id of the handle */
+    HPROF_ROOT_JNI_LOCAL = 0x02,     /* id, u4 thread serial, u4 depth */
+    HPROF_ROOT_JAVA_FRAME = 0x03,    /* id, u4 thread serial, u4 depth */
+    HPROF_ROOT_NATIVE_STACK = 0x04,  /* id, u4 thread serial */
+    HPROF_ROOT_STICKY_CLASS = 0x05,  /* id */
+    HPROF_ROOT_THREAD_BLOCK = 0x06,  /* id, u4 thread serial */
+    HPROF_ROOT_MONITOR_USED = 0x07,  /* id */
+    HPROF_ROOT_THREAD_OBJECT = 0x08, /* id, u4 thread serial, u4 trace */
+    HPROF_ROOT_UNKNOWN = 0xFF,       /* id */
+    /* id, u4 trace, ids of super, loader, signers, domain and two reserved, u4 instance size, then three
+     * lists with u2 counts: constants (u2 index, type, value), statics (id name, type, value) and instance
+     * fields (id name, type) */
+    HPROF_CLASS = 0x20,
+    HPROF_INSTANCE = 0x21,        /* id, u4 trace, id class, u4 length, fields from the class upward */
+    HPROF_OBJECT_ARRAY = 0x22,    /* id, u4 trace, u4 count, id class, elements */
+    HPROF_PRIMITIVE_ARRAY = 0x23, /* id, u4 trace, u4 count, u1 type, elements */
+};
+
+enum { HPROF_LINE_UNKNOWN = -1, HPROF_LINE_NATIVE = -3, HPROF_TYPE_OBJECT = 2, HPROF_TYPE_COUNT = 12 };
+
+struct hprof_type {
+    uint8_t size; /* 0 for a reference, which is as wide as an id */
+    const char *name;
+};
+
+extern const struct hprof_type hprof_types[HPROF_TYPE_COUNT];
+
+/* Returns 0 for a code that names no type. */
+static inline unsigned hprof_type_size(uint8_t type, unsigned id_size)
+{
+    return type == HPROF_TYPE_OBJECT ? id_size : type < HPROF_TYPE_COUNT ? hprof_types[type].size : 0;
+}
+
+static inline uint64_t hprof_read_id(struct cursor *in, unsigned id_size)
+{
+    return id_size == 8 ? cursor_be64(in) : cursor_be32(in);
+}
+
+/* An item of a heap dump. The bytes that follow its fixed fields are left in place. */
+struct hprof_item {
+    uint8_t tag;
+    uint8_t type; /* of a primitive array */
+    uint64_t id, class_id;
+    uint32_t length; /* elements of an array, or bytes of an instance */
+    const uint8_t *data;
+};
+
+/* One member of a class item's three lists. */
+struct hprof_member {
+    enum { HPROF_CONSTANT, HPROF_STATIC, HPROF_FIELD } kind;
+    uint64_t name; /* the id of a string, or the index of a constant */
+    uint8_t type;
+    unsigned size;
+    const uint8_t *value; /* NULL for an instance field */
+};
+
+typedef void hprof_member_visitor(void *context, const struct hprof_member *member);
+
+/* Reads the rest of a class item, from its `data` on. `visit` may be NULL. Returns false for an unknown type.
+ */
+bool hprof_read_members(struct cursor *in, unsigned id_size, hprof_member_visitor *visit, void *context);
+
+/* Steps over the rest of a root or class item, from its `data` on. Returns false for an unknown tag or type.
+ */
+bool hprof_skip_item(struct cursor *in, unsigned id_size, uint8_t tag);
+
+/* Returns false for an item that is malformed, or that is cut short, in which case the cursor has failed. */
+ALWAYS_INLINE bool hprof_read_item(struct cursor *in, unsigned id_size, struct hprof_item *item)
+{
+    item->tag = cursor_u8(in);
+    item->id = hprof_read_id(in, id_size);
+    size_t element_size = 1;
+    if (LIKELY(item->tag == HPROF_INSTANCE)) {
+        cursor_bytes(in, 4);
+        item->class_id = hprof_read_id(in, id_size);
+        item->length = cursor_be32(in);
+    } else if (item->tag == HPROF_PRIMITIVE_ARRAY) {
+        cursor_bytes(in, 4);
+        item->length = cursor_be32(in);
+        item->type = cursor_u8(in);
+        element_size = hprof_type_size(item->type, 0);
+    } else if (item->tag == HPROF_OBJECT_ARRAY) {
+        cursor_bytes(in, 4);
+        item->length = cursor_be32(in);
+        item->class_id = hprof_read_id(in, id_size);
+        element_size = id_size;
+    } else {
+        /* A copy escapes, so that the caller's cursor can stay in registers. */
+        struct cursor rest = *in;
+        item->data = in->at;
+        bool known = hprof_skip_item(&rest, id_size, item->tag);
+        *in = rest;
+        return known && !cursor_failed(in);
+    }
+    item->data = cursor_bytes(in, item->length * element_size);
+    return item->data && element_size;
+}
