@@ -3,6 +3,7 @@
 #include "agent/base/clock.h"
 #include "agent/base/file.h"
 #include "agent/target/janitor.h"
+#include "agent/target/owner.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -13,7 +14,6 @@
 #include <sys/pidfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 
 #define TRIGGER_LIFETIME (3600 * NS_PER_SECOND)
@@ -44,31 +44,6 @@ static bool fail_silent(const struct jvm *jvm, int64_t timeout, struct error *er
         jvm->process.pid, (double)timeout / NS_PER_SECOND);
     return with_code(err, ETIMEDOUT);
 }
-
-struct credentials {
-    uid_t uid;
-    gid_t gid;
-};
-
-/* JDK 8, and any JVM in a user namespace, take no orders from root. Unlike glibc's wrappers, the system calls
- * change only the calling thread. If they fail, the JVM decides whether to accept us as we are. */
-static struct credentials become_owner(const struct process *process)
-{
-    struct credentials own = { geteuid(), getegid() };
-    syscall(SYS_setresgid, -1, process->gid, -1);
-    syscall(SYS_setresuid, -1, process->uid, -1);
-    return own;
-}
-
-static void restore_credentials(const struct credentials *own)
-{
-    int saved = errno;
-    syscall(SYS_setresuid, -1, own->uid, -1);
-    syscall(SYS_setresgid, -1, own->gid, -1);
-    errno = saved;
-}
-
-#define AS_OWNER(process) CLEANUP(restore_credentials) UNUSED struct credentials own = become_owner(process)
 
 static bool connect_as_owner(const struct process *process, int connection, int socket_file)
 {

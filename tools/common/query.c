@@ -82,24 +82,24 @@ int query_connect(struct jvm *jvm, struct error *err)
     return attach_connect(jvm, &(struct attach_options){ .timeout = tool_timeout }, err);
 }
 
-static char *fail_refused(const struct jvm *jvm, const struct attach_request *request, const char *text,
-                          struct error *err)
+bool query_fail_quoting(const struct jvm *jvm, const char *command, const char *reply, struct error *err)
 {
-    const char *command =
-        strcmp(request->operation, "jcmd") == 0 ? request->arguments[0] : request->operation;
     int name_length = (int)strcspn(command, " ");
-    if (strstr(text, "Unknown diagnostic command")) {
+    if (strstr(reply, "Unknown diagnostic command")) {
         error_set(err, "JVM %d has no command %.*s; cjcmd %d help lists those that it has", jvm->process.pid,
                   name_length, command, jvm->process.pid);
         err->code = ENOSYS;
-        return NULL;
+        return false;
     }
-    size_t length = strlen(text);
-    while (length && text[length - 1] == '\n')
+    scan_words(&reply, "java.lang.IllegalArgumentException: ");
+    if (scan_words(&reply, "Dumping heap to "))
+        reply = strchrnul(reply, '\n');
+    reply += strspn(reply, "\n");
+    size_t length = strlen(reply);
+    while (length && reply[length - 1] == '\n')
         length--;
-    error_set(err, "JVM %d refused %.*s: %.*s", jvm->process.pid, name_length, command, (int)MIN(length, 800),
-              length ? text : "");
-    return NULL;
+    return error_set(err, "%.*s failed in JVM %d: %.*s", name_length, command, jvm->process.pid,
+                     (int)MIN(length, 800), reply);
 }
 
 char *query_exchange(struct jvm *jvm, int connection, const struct attach_request *request,
@@ -115,13 +115,11 @@ char *query_exchange(struct jvm *jvm, int connection, const struct attach_reques
     if (!answered)
         return NULL;
     AUTO_FREE char *text = reply.text;
-    /* JDK 25 sends the status before it runs a command, and so reports a command's exception as success. */
-    bool threw =
-        strcmp(request->operation, "jcmd") == 0 && strncmp(text, "java.lang.IllegalArgumentException",
-                                                           strlen("java.lang.IllegalArgumentException")) == 0;
-    if (reply.status != ATTACH_OK || threw)
-        return fail_refused(jvm, request, text, err);
-    return arena_strndup(arena, text, reply.length);
+    if (reply.status == ATTACH_OK)
+        return arena_strndup(arena, text, reply.length);
+    query_fail_quoting(jvm, strcmp(request->operation, "jcmd") ? request->operation : request->arguments[0],
+                       text, err);
+    return NULL;
 }
 
 char *query_send(struct jvm *jvm, const struct attach_request *request, struct arena *arena,

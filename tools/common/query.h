@@ -23,6 +23,9 @@ char *query_exchange(struct jvm *jvm, int connection, const struct attach_reques
                      uint64_t (*written)(void *context), void *context, struct arena *arena,
                      struct error *err);
 
+/* Makes an error of a reply in which the JVM complains, and returns false. */
+bool query_fail_quoting(const struct jvm *jvm, const char *command, const char *reply, struct error *err);
+
 struct thread_query {
     bool synchronizers; /* -l: HotSpot walks its heap to find them */
     bool extended;      /* -e */

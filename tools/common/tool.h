@@ -16,6 +16,10 @@ int tool_fail(const struct error *err);
 
 _Noreturn void tool_usage_error(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Reads the file that the user named, or standard input for "-", through saved_text_decode. The caller frees
+ * the text. */
+char *tool_read_text(const char *path, size_t limit, struct error *err);
+
 /* Flushes standard output and returns the exit status: failure if any of the report could not be written. */
 int tool_finish(void);
 

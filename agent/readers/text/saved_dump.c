@@ -1,6 +1,5 @@
 #include "agent/readers/text/saved_dump.h"
 
-#include "agent/base/mutf8.h"
 #include "agent/base/vector.h"
 #include "agent/readers/text/scan.h"
 
@@ -20,29 +19,6 @@ static void append(struct text *text, const char *bytes, size_t length)
     text->items[text->count += length] = '\0';
 }
 
-/* The model takes modified UTF-8, so surrogates need no pairing. */
-static void decode_utf16(const uint8_t *bytes, size_t length, bool big_endian, struct text *text)
-{
-    for (size_t i = 0; i + 1 < length; i += 2) {
-        uint8_t encoded[MUTF8_MAX_UNIT_BYTES];
-        uint16_t unit = bytes[i + !big_endian] << 8 | bytes[i + big_endian];
-        append(text, (char *)encoded, mutf8_encode(unit, encoded));
-    }
-}
-
-/* Drops NULs, with which a log begins after it has been rotated by truncation. */
-static void decode(const char *bytes, size_t length, struct text *text)
-{
-    append(text, "", 0);
-    if (length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0)) {
-        decode_utf16((const uint8_t *)bytes + 2, length - 2, bytes[0] == '\xFE', text);
-        return;
-    }
-    size_t at = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    for (size_t run; at < length; at += run + 1)
-        append(text, bytes + at, run = strnlen(bytes + at, length - at));
-}
-
 static const char *next_line(const char *line)
 {
     const char *end = strchrnul(line, '\n');
@@ -56,20 +32,18 @@ static const char *line_start(const char *text, const char *at)
 }
 
 /* Docker's json-file driver wraps each piece of output as {"log":"...\n","stream":...}. */
-static void unwrap_records(struct text *text)
+static const char *unwrap_records(const char *text, struct text *plain)
 {
-    if (!strstr(text->items, "{\"log\":\"" TITLE))
-        return;
-    struct text plain = { 0 };
-    append(&plain, "", 0);
-    for (const char *line = text->items; *line; line = next_line(line)) {
+    if (!strstr(text, "{\"log\":\"" TITLE))
+        return text;
+    append(plain, "", 0);
+    for (const char *line = text; *line; line = next_line(line)) {
         json_auto_t *record = json_loadb(line, next_line(line) - line, 0, NULL);
         const char *content = json_string_value(json_object_get(record, "log"));
         if (content)
-            append(&plain, content, strlen(content));
+            append(plain, content, strlen(content));
     }
-    VECTOR_DEINIT(text);
-    *text = plain;
+    return plain->items;
 }
 
 /* Steps over a prefix that is like the title's but for its numbers, as a timestamp is. The blanks that end
@@ -128,26 +102,24 @@ static const char *find_title(const char *at)
     return at;
 }
 
-bool saved_dump_parse(const char *bytes, size_t length, size_t index, size_t *count, struct arena *arena,
+bool saved_dump_parse(const char *text, size_t index, size_t *count, struct arena *arena,
                       struct model_threads *threads, struct error *err)
 {
-    AUTO_FREE struct text text = { 0 };
-    decode(bytes, length, &text);
-    unwrap_records(&text);
+    AUTO_FREE struct text unwrapped = { 0 };
+    text = unwrap_records(text, &unwrapped);
 
     SCOPED_VECTOR(const char *, titles);
-    for (const char *at = text.items; (at = find_title(at)); at = next_line(at))
+    for (const char *at = text; (at = find_title(at)); at = next_line(at))
         VECTOR_PUSH(&titles, at);
     if (titles.count == 0)
-        VECTOR_PUSH(&titles, text.items);
+        VECTOR_PUSH(&titles, text);
     *count = titles.count;
     if (index > titles.count)
         return error_set(err, "it holds %zu thread dump%s, not %zu", *count, *count == 1 ? "" : "s", index);
     index = index ? index : titles.count;
 
     AUTO_FREE struct text dump = { 0 };
-    const char *end =
-        index < titles.count ? line_start(text.items, titles.items[index]) : text.items + text.count;
-    extract(text.items, titles.items[index - 1], end, &dump);
+    const char *end = index < titles.count ? line_start(text, titles.items[index]) : strchr(text, 0);
+    extract(text, titles.items[index - 1], end, &dump);
     return thread_dump_parse(dump.items, dump.count, arena, threads, err);
 }

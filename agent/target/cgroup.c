@@ -1,0 +1,166 @@
+#include "agent/target/cgroup.h"
+
+#include "agent/base/file.h"
+
+#define LIBBSD_OPENBSD_VIS /* the header insists on a choice, though strunvis is the same in both */
+#include <bsd/vis.h>
+#include <fcntl.h>
+#include <string.h>
+
+/* Version 1 writes "no limit" as the largest multiple of a page. */
+#define NO_MEMORY_LIMIT (INT64_C(1) << 62)
+
+static bool lists(const char *list, const char *word)
+{
+    AUTO_FREE char *padded = must_format(",%s,", list), *wanted = must_format(",%s,", word);
+    return strstr(padded, wanted);
+}
+
+/* Lines read "id:controllers:path". Version 2 lists no controller, and has those that version 1 does not. */
+static const char *find_group(struct arena *arena, const char *groups, const char *controller,
+                              bool *is_version_2)
+{
+    const char *unified = NULL;
+    char *rest = arena_strdup(arena, groups);
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        strsep(&line, ":");
+        const char *controllers = strsep(&line, ":");
+        if (line && lists(controllers, controller))
+            return line;
+        if (line && !*controllers)
+            unified = line;
+    }
+    *is_version_2 = true;
+    return unified;
+}
+
+/* Lines read "id parent device root point options... - type source options", with octal escapes in paths. */
+static bool parse_mount(char *line, const char *controller, bool is_version_2, char **root, char **point)
+{
+    char *tail = strstr(line, " - ");
+    if (!tail)
+        return false;
+    bool serves = is_version_2 ? strncmp(tail, " - cgroup2 ", strlen(" - cgroup2 ")) == 0
+                               : strncmp(tail, " - cgroup ", strlen(" - cgroup ")) == 0 &&
+                                     lists(strrchr(tail, ' ') + 1, controller);
+    for (int field = 0; field < 4; field++)
+        *root = strsep(&line, " ");
+    *point = strsep(&line, " ");
+    return serves && *point && strunvis(*root, *root) >= 0 && strunvis(*point, *point) >= 0;
+}
+
+static struct cgroup_folder locate(struct arena *arena, const char *groups, const char *mounts,
+                                   const char *controller)
+{
+    struct cgroup_folder folder = { 0 };
+    const char *group = find_group(arena, groups, controller, &folder.is_version_2);
+    /* A group outside the caller's cgroup namespace starts with "/..". */
+    if (!group || strncmp(group, "/..", strlen("/..")) == 0)
+        return folder;
+    AUTO_FREE char *copy = must_strdup(mounts);
+    for (char *rest = copy, *line, *root, *point; (line = strsep(&rest, "\n"));) {
+        if (!parse_mount(line, controller, folder.is_version_2, &root, &point))
+            continue;
+        size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);
+        if (strncmp(group, root, length) != 0 || (group[length] && group[length] != '/'))
+            continue;
+        folder.path = arena_format(arena, "%s%s", point, group + length);
+        folder.mount_length = strlen(point);
+        break;
+    }
+    return folder;
+}
+
+struct cgroup cgroup_locate(struct arena *arena, const char *groups, const char *mounts)
+{
+    return (struct cgroup){ locate(arena, groups, mounts, "cpu"), locate(arena, groups, mounts, "memory") };
+}
+
+static char *read_file(const char *folder, const char *name)
+{
+    AUTO_FREE char *path = must_format("%s/%s", folder, name);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return (fd < 0 ? NULL : file_read_all(fd, 64 * MIB, NULL)) ?: must_strdup("");
+}
+
+struct cgroup cgroup_of_process(struct arena *arena, const struct process *process)
+{
+    struct error ignored;
+    AUTO_FREE char *groups = process_read(process, "cgroup", NULL, &ignored);
+    AUTO_FREE char *mounts = read_file("/proc/self", "mountinfo");
+    return cgroup_locate(arena, groups ?: "", mounts);
+}
+
+/* -1 for "max", and for anything else that is no number. */
+static int64_t parse_number(const char *text)
+{
+    char *end;
+    int64_t number = strtoll(text, &end, 10);
+    return end == text ? -1 : number;
+}
+
+static int64_t read_number(const char *folder, const char *name)
+{
+    AUTO_FREE char *text = read_file(folder, name);
+    return parse_number(text);
+}
+
+/* From lines that read "key number". */
+static int64_t keyed_number(const char *text, const char *key)
+{
+    size_t length = strlen(key);
+    for (const char *at = text; (at = strstr(at, key)); at += length)
+        if ((at == text || at[-1] == '\n') && at[length] == ' ')
+            return parse_number(at + length);
+    return -1;
+}
+
+static void read_cpu(const char *folder, bool is_version_2, struct cgroup_limits *limits)
+{
+    AUTO_FREE char *text = read_file(folder, is_version_2 ? "cpu.max" : "cpu.cfs_quota_us");
+    int64_t quota = parse_number(text);
+    if (quota <= 0)
+        return;
+    int64_t period =
+        is_version_2 ? parse_number(strchrnul(text, ' ')) : read_number(folder, "cpu.cfs_period_us");
+    if (period <= 0 || (limits->cpus > 0 && (double)quota / period >= limits->cpus))
+        return;
+    AUTO_FREE char *stat = read_file(folder, "cpu.stat");
+    limits->cpus = (double)quota / period;
+    limits->periods = keyed_number(stat, "nr_periods");
+    limits->throttled_periods = keyed_number(stat, "nr_throttled");
+    limits->throttled_ns = is_version_2 ? MAX(-1, keyed_number(stat, "throttled_usec") * 1000)
+                                        : keyed_number(stat, "throttled_time");
+}
+
+static void read_memory(const char *folder, bool is_version_2, struct cgroup_limits *limits)
+{
+    int64_t limit = read_number(folder, is_version_2 ? "memory.max" : "memory.limit_in_bytes");
+    if (limit <= 0 || limit >= (limits->memory_limit > 0 ? limits->memory_limit : NO_MEMORY_LIMIT))
+        return;
+    AUTO_FREE char *stat = read_file(folder, "memory.stat");
+    int64_t used = read_number(folder, is_version_2 ? "memory.current" : "memory.usage_in_bytes");
+    int64_t cache = keyed_number(stat, is_version_2 ? "inactive_file" : "total_inactive_file");
+    limits->memory_limit = limit;
+    limits->memory_used = cache > 0 && cache <= used ? used - cache : used;
+}
+
+static void read_upwards(const struct cgroup_folder *folder, struct cgroup_limits *limits,
+                         void (*read_level)(const char *, bool, struct cgroup_limits *))
+{
+    if (!folder->path)
+        return;
+    AUTO_FREE char *path = must_strdup(folder->path);
+    for (char *end = strchr(path, '\0'); end; end = strrchr(path + folder->mount_length, '/')) {
+        *end = '\0';
+        read_level(path, folder->is_version_2, limits);
+    }
+}
+
+struct cgroup_limits cgroup_read(const struct cgroup *cgroup)
+{
+    struct cgroup_limits limits = { -1, -1, -1, -1, -1, -1 };
+    read_upwards(&cgroup->cpu, &limits, read_cpu);
+    read_upwards(&cgroup->memory, &limits, read_memory);
+    return limits;
+}
