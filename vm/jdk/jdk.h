@@ -1,4 +1,4 @@
-/* What boot needs of the class library's natives. */
+/* What boot needs of the class library's natives, and what they share. */
 #pragma once
 
 #include "vm/model/thread.h"
@@ -12,5 +12,8 @@ void management_note_started(void);
 /* Stops the services and every other thread, and ends the process. `self` is IN_VM. */
 _Noreturn void vm_halt(struct thread *self, int status);
 
-/* The `exit` option of JNI_CreateJavaVM, or NULL. */
-extern void (*vm_exit_hook)(int status);
+/* The intrinsic of a method that has no work to do in this VM. */
+static inline bool intrinsic_do_nothing(UNUSED struct thread *self, UNUSED union value *args)
+{
+    return true;
+}

@@ -20,3 +20,6 @@ bool jni_version_is_supported(jint version);
 /* For upcalls.call_native. It is called IN_VM, with the method's frame on top and its monitor entered, and
  * returns IN_VM. */
 union value jni_call_native(struct thread *self, struct method *method, union value *args);
+
+/* One of the helpers that libjava.so exports. */
+void *libjava_function(const char *name);

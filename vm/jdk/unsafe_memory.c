@@ -1,0 +1,139 @@
+/* Unsafe's blocks of memory, and the closing of a shared memory segment. */
+#include "vm/jdk/jdk.h"
+#include "vm/jdk/unsafe.h"
+#include "vm/model/frame.h"
+#include "vm/safepoint/safepoint.h"
+
+#include <stdlib.h>
+
+/* Work on more bytes than this goes on through safepoints, unless it touches the heap. */
+enum { LONG_JOB_BYTES = 256 * KIB };
+
+static bool allocate_memory(UNUSED struct thread *self, union value *args)
+{
+    args[0].j = (intptr_t)malloc(args[1].j);
+    return true;
+}
+
+static bool reallocate_memory(UNUSED struct thread *self, union value *args)
+{
+    args[0].j = (intptr_t)realloc((void *)args[1].j, args[2].j);
+    return true;
+}
+
+static bool free_memory(UNUSED struct thread *self, union value *args)
+{
+    free((void *)args[1].j);
+    return true;
+}
+
+/* The arguments are a place, a size and a byte. */
+static void fill(const union value *args)
+{
+    memset(unsafe_address(args + 1), args[4].i, args[3].j);
+}
+
+/* The arguments are two places and a size. */
+static void copy(const union value *args)
+{
+    memmove(unsafe_address(args + 3), unsafe_address(args + 1), args[5].j);
+}
+
+static bool quick_fill(UNUSED struct thread *self, union value *args)
+{
+    if (!args[1].ref && args[3].j > LONG_JOB_BYTES)
+        return false;
+    fill(args);
+    return true;
+}
+
+static bool quick_copy(UNUSED struct thread *self, union value *args)
+{
+    if (!args[1].ref && !args[3].ref && args[5].j > LONG_JOB_BYTES)
+        return false;
+    copy(args);
+    return true;
+}
+
+static union value run_outside_vm(struct thread *self, void (*job)(const union value *), union value *args)
+{
+    thread_leave_vm(self, THREAD_IN_NATIVE);
+    job(args);
+    thread_enter_vm(self);
+    return NO_VALUE;
+}
+
+static union value long_fill(struct thread *self, union value *args)
+{
+    return run_outside_vm(self, fill, args);
+}
+
+static union value long_copy(struct thread *self, union value *args)
+{
+    return run_outside_vm(self, copy, args);
+}
+
+#define SWAP_EACH(bits, bytes, size)                                  \
+    for (int64_t at = 0; at < (size); at += sizeof(uint##bits##_t)) { \
+        uint##bits##_t element;                                       \
+        memcpy(&element, (bytes) + at, sizeof element);               \
+        element = __builtin_bswap##bits(element);                     \
+        memcpy((bytes) + at, &element, sizeof element);               \
+    }
+
+static bool copy_swapped(UNUSED struct thread *self, union value *args)
+{
+    char *bytes = unsafe_address(args + 3);
+    int64_t size = args[5].j, element_size = args[6].j;
+    copy(args);
+    if (element_size == 2)
+        SWAP_EACH(16, bytes, size)
+    else if (element_size == 4)
+        SWAP_EACH(32, bytes, size)
+    else
+        SWAP_EACH(64, bytes, size)
+    return true;
+}
+
+BUILTINS(unsafe_memory, UNSAFE_CLASS, { "allocateMemory0", NULL, .intrinsic = allocate_memory },
+         { "reallocateMemory0", NULL, .intrinsic = reallocate_memory },
+         { "freeMemory0", NULL, .intrinsic = free_memory }, { "setMemory0", NULL, long_fill, quick_fill },
+         { "copyMemory0", NULL, long_copy, quick_copy },
+         { "copySwapMemory0", NULL, .intrinsic = copy_swapped });
+
+static bool frame_holds(const struct stack_walk *walk, ref_t ref)
+{
+    if (!walk->code)
+        return false;
+    const uint16_t *list = walk->code->ref_lists + code_site_at(walk->code, walk->pc)->refs;
+    for (unsigned i = 1; i <= list[0]; i++)
+        if (walk->frame[list[i]].ref == ref)
+            return true;
+    return false;
+}
+
+/* A @Scoped method checks that its scope is open, and keeps it reachable until the access is over. */
+static bool is_accessing(const struct thread *thread, ref_t scope)
+{
+    enum { DEEPEST_ACCESS = 10 };
+    struct stack_walk walk = stack_walk_start(thread);
+    for (unsigned depth = 0; depth < DEEPEST_ACCESS && stack_walk_next(&walk); depth++)
+        if (walk.method->hints & METHOD_SCOPED && frame_holds(&walk, scope))
+            return true;
+    return false;
+}
+
+/* The scope is marked as closing already, so only an access that has begun can still touch its memory. */
+static union value close_scope(struct thread *self, union value *args)
+{
+    bool in_use = false;
+    safepoint_begin(self, "CloseScopedMemory");
+    THREADS_FOREACH (thread)
+        in_use = in_use || is_accessing(thread, args[1].ref);
+    safepoint_end(self);
+    return INT_VALUE(!in_use);
+}
+
+BUILTINS(scoped_memory_access, "jdk/internal/misc/ScopedMemoryAccess",
+         { "registerNatives", NULL, .intrinsic = intrinsic_do_nothing },
+         { "closeScope0", NULL, close_scope });

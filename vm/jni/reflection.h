@@ -1,0 +1,39 @@
+/* The objects of java.lang.reflect, and the checked ways of making objects that JNI and reflection share.
+ * A function that takes `self` returns NULL with an exception pending. */
+#pragma once
+
+#include "vm/model/jdk.h"
+#include "vm/model/thread.h"
+
+/* A new Method, or a Constructor when the method is one. */
+struct object *reflect_method(struct thread *self, struct method *method);
+struct object *reflect_field(struct thread *self, struct field *field);
+/* From a Method or Constructor. */
+struct method *method_of_reflected(const struct object *executable);
+struct field *field_of_reflected(const struct object *field);
+
+bool class_is_record(const struct class *class);
+/* A final field that not even reflection may change. */
+bool field_is_trusted_final(const struct field *field);
+
+/* The body of an attribute as a byte[]. Null, with no exception, when it is absent. */
+struct object *reflect_attribute(struct thread *self, const struct class *class, const uint8_t *attributes,
+                                 const char *name);
+/* The text of a Signature attribute, or null likewise. */
+struct object *reflect_signature(struct thread *self, const struct class *class, const uint8_t *attributes);
+
+/* Stores an object that was just made, unless making it failed. */
+bool store_made(struct thread *self, struct handle holder, uint32_t offset, struct object *made);
+#define STORE_MADE(holder, field, made) store_made(self, holder, jdk_offsets.field, made)
+bool store_made_element(struct thread *self, struct handle array, int32_t index, struct object *made);
+
+struct object *array_new_of(struct thread *self, struct class *component, int32_t length);
+struct object *array_new_known(struct thread *self, enum known_class component, int32_t length);
+/* An array of what the handles from `first` to the thread's newest hold. */
+struct object *array_of_handles(struct thread *self, enum known_class component, const ref_t *first);
+
+/* Initializes the class and makes an instance on which no constructor has run, or throws
+ * InstantiationException. */
+struct object *object_instantiate(struct thread *self, struct class *class);
+
+struct object *direct_buffer_new(struct thread *self, void *address, int32_t capacity);
