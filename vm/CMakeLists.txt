@@ -7,8 +7,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(jvm SHARED ${sources})
 target_include_directories(jvm SYSTEM PRIVATE ${CJVM_JDK}/include ${CJVM_JDK}/include/linux)
 target_compile_definitions(jvm PRIVATE CJVM_JDK="${CJVM_JDK}")
-# Java's arithmetic wraps and never fuses, and the heap is read through many types.
-target_compile_options(jvm PRIVATE -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
+# Java's arithmetic wraps and never fuses, and the heap is read through many types. The collector counts bits.
+target_compile_options(jvm PRIVATE -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno -mpopcnt)
 target_link_libraries(jvm PRIVATE agent PkgConfig::FFI ${CMAKE_DL_LIBS})
 target_link_options(jvm PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map -Wl,-Bsymbolic)
 if(NOT CJVM_SANITIZE)

@@ -42,14 +42,10 @@ typedef ref_t weak_resolver(ref_t ref);
 void heap_add_weak_table(void (*sweep)(weak_resolver *resolve, bool young_only));
 
 /* A full collection. `cause` is a constant in HotSpot's words, such as "System.gc()" or "Diagnostic Command".
- * Returns false, having done nothing, when a JNI critical region stays open for too long. */
-bool heap_collect(struct thread *self, const char *cause);
-/* The same, but it returns with the world still stopped either way; the caller calls safepoint_end. */
-bool heap_collect_and_hold(struct thread *self, const char *cause);
-
-/* JNI's critical regions, which nest, and in which no object moves. Entering may stop; leaving does not. */
-void heap_enter_critical(struct thread *self);
-void heap_exit_critical(struct thread *self);
+ */
+void heap_collect(struct thread *self, const char *cause);
+/* The same, but it returns with the world still stopped; the caller calls safepoint_end. */
+void heap_collect_and_hold(struct thread *self, const char *cause);
 
 /* Called before a class is defined from `file_size` bytes, with no lock held but Java monitors. Collects when
  * the loaders' arenas have outgrown the threshold. False means OutOfMemoryError: Metaspace. */

@@ -36,6 +36,11 @@ struct vm_arguments {
 
 extern struct vm_arguments vm_arguments;
 
+/* One line on standard error, or to the hook. */
+void vm_warning(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Prints on a standard stream, through the hook if there is one. */
+void vm_print(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* These copy their arguments. property_set_default leaves alone a value that is there already. */
 void property_set(const char *key, const char *value);
 void property_set_default(const char *key, const char *value);

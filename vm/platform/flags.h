@@ -42,7 +42,8 @@ enum flag_representation { FLAG_AS_BOOL, FLAG_AS_SIGNED, FLAG_AS_UNSIGNED, FLAG_
 enum flag_attribute {
     FLAG_MANAGEABLE = 1, /* may change while the VM runs */
     FLAG_DIAGNOSTIC = 2,
-    FLAG_OURS = 4, /* HotSpot 17 lacks it */
+    FLAG_OURS = 4,  /* HotSpot 17 lacks it */
+    FLAG_FIXED = 8, /* a fact that programs ask about; an attempt to change it draws a warning */
 };
 
 /* Numbered as HotSpot's are. */
@@ -77,6 +78,9 @@ struct flag *flag_find(const char *name);
 /* Parses, checks and stores a value: true, false, 1 or 0; a number with an optional k, m, g or t; or any
  * text. From management and attach, only a manageable flag can be set. */
 bool flag_set(struct flag *flag, const char *text, enum flag_origin origin, struct error *err);
+
+/* Checks the rules that bind several flags, once the whole command line is read. */
+bool flags_check_together(struct error *err);
 
 /* A count with an optional k, m, g or t. */
 bool flag_parse_size(const char *text, uint64_t *size);

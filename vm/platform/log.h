@@ -13,6 +13,7 @@
     X(gc_metaspace, "gc,metaspace") \
     X(gc_phases, "gc,phases")       \
     X(gc_promotion, "gc,promotion") \
+    X(gc_ergo, "gc,ergo")           \
     X(gc_age, "gc,age")             \
     X(gc_cpu, "gc,cpu")             \
     X(gc_verify, "gc,verify")       \

@@ -3,6 +3,23 @@
 
 #include "vm/model/thread.h"
 
+/* Open addressing: a string lies in the first free entry from `hash` modulo the capacity. */
+union string_entry {
+    struct {
+        ref_t string;  /* 0 in a free entry, and in one whose string died */
+        uint32_t hash; /* 0 in a free entry alone */
+    };
+    uint64_t word;
+};
+
+struct string_table {
+    struct string_table *outgrown; /* a lookup may still be in it, until the next collection */
+    size_t capacity;               /* a power of two */
+    union string_entry entries[];
+};
+
+extern struct string_table *interned_strings;
+
 void string_table_init(void);
 
 /* String.intern: the string itself when it is new to the table. */

@@ -121,7 +121,7 @@ void safepoint_end(UNUSED struct thread *self)
     safepoint_statistics.count++;
     safepoint_statistics.nanos += now - current.requested;
     safepoint_statistics.sync_nanos += current.reached - current.requested;
-    LOG(INFO, SAFEPOINT,
+    LOG(INFO, safepoint,
         "Safepoint \"%s\", Time since last: %" PRId64 " ns, Reaching safepoint: %" PRId64
         " ns, Cleanup: 0 ns, At safepoint: %" PRId64 " ns, Total: %" PRId64 " ns",
         current.reason, current.requested - current.previous_end, current.reached - current.requested,

@@ -1,0 +1,212 @@
+#include "vm/gc/workers.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+enum { FIRST_STACK_TASKS = 4096, MOST_OFFERED_TASKS = 1024, SPINS = 200, YIELDS = 200, NAP_NANOS = 50000 };
+
+/* In `gang.present`, above the count of helpers in the job. */
+#define JOB_IS_OPEN (UINT32_C(1) << 31)
+
+struct worker *workers;
+unsigned worker_count;
+uint32_t idle_workers;
+
+static struct {
+    void (*job)(struct worker *worker);
+    uint32_t round;   /* the futex that helpers sleep on */
+    uint32_t present; /* the futex that worker 0 sleeps on */
+    uint32_t busy;    /* workers that may still make tasks */
+    unsigned started;
+} gang = { .started = 1 };
+
+void workers_init(unsigned count)
+{
+    worker_count = count;
+    workers = os_map(count * sizeof *workers);
+    VM_CHECK(workers);
+    for (unsigned id = 0; id < count; id++)
+        workers[id].id = id;
+}
+
+static bool join_job(void)
+{
+    uint32_t present = LOAD_ACQUIRE(gang.present);
+    while (present & JOB_IS_OPEN)
+        if (ATOMIC_CAS(gang.present, &present, present + 1))
+            return true;
+    return false;
+}
+
+static void *helper_main(void *argument)
+{
+    struct worker *worker = argument;
+    char name[16];
+    snprintf(name, sizeof name, "GC Thread#%u", worker->id);
+    pthread_setname_np(pthread_self(), name);
+    for (;;) {
+        uint32_t round = LOAD_ACQUIRE(gang.round);
+        if (join_job()) {
+            ATOMIC_ADD(gang.busy, 1);
+            gang.job(worker);
+            if (ATOMIC_ADD(gang.present, -1) == 0)
+                futex_wake(&gang.present, 1);
+        }
+        while (LOAD_ACQUIRE(gang.round) == round)
+            futex_wait(&gang.round, round, NO_DEADLINE);
+    }
+}
+
+/* A helper that cannot be made now is tried again at the next job. */
+static void start_helpers(void)
+{
+    sigset_t asynchronous, before;
+    sigfillset(&asynchronous);
+    sigdelset(&asynchronous, SIGSEGV);
+    sigdelset(&asynchronous, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &asynchronous, &before);
+    pthread_t thread;
+    while (gang.started < worker_count &&
+           pthread_create(&thread, NULL, helper_main, &workers[gang.started]) == 0)
+        gang.started++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void open_job(void (*job)(struct worker *worker))
+{
+    gang.job = job;
+    STORE_RELEASE(gang.present, JOB_IS_OPEN); /* pairs with join_job */
+    ATOMIC_ADD(gang.round, 1);
+    futex_wake(&gang.round, INT32_MAX);
+    if (gang.started < worker_count)
+        start_helpers();
+}
+
+static void close_job(void)
+{
+    uint32_t present = ATOMIC_ADD(gang.present, -JOB_IS_OPEN);
+    for (unsigned turns = 0; present; present = LOAD_ACQUIRE(gang.present))
+        if (turns < SPINS)
+            worker_back_off(&turns);
+        else
+            futex_wait(&gang.present, present, NO_DEADLINE);
+}
+
+/* A deep graph should not leave its stack behind. */
+static void trim_stack(struct worker *worker)
+{
+    if (worker->end - worker->storage <= 64 * FIRST_STACK_TASKS)
+        return;
+    free(worker->storage);
+    worker->storage = worker->bottom = worker->top = worker->end = NULL;
+}
+
+void workers_run(void (*job)(struct worker *worker))
+{
+    gang.busy = 1;
+    if (worker_count > 1)
+        open_job(job);
+    job(&workers[0]);
+    if (worker_count > 1)
+        close_job();
+    for (unsigned id = 0; id < worker_count; id++)
+        trim_stack(&workers[id]);
+}
+
+void worker_back_off(unsigned *turns)
+{
+    if (++*turns <= SPINS)
+        __builtin_ia32_pause();
+    else if (*turns <= SPINS + YIELDS)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){ .tv_nsec = NAP_NANOS }, NULL);
+}
+
+void worker_grow_stack(struct worker *worker)
+{
+    size_t count = worker->top - worker->bottom, capacity = worker->end - worker->storage;
+    if (worker->bottom != worker->storage)
+        memmove(worker->storage, worker->bottom, count * sizeof(task_t));
+    if (count >= capacity / 2) {
+        capacity = MAX(2 * capacity, FIRST_STACK_TASKS);
+        worker->storage = must_resize(worker->storage, capacity, sizeof(task_t));
+    }
+    worker->bottom = worker->storage;
+    worker->top = worker->storage + count;
+    worker->end = worker->storage + capacity;
+}
+
+void worker_offer_tasks(struct worker *worker)
+{
+    if (LOAD_RELAXED(worker->stealable.count))
+        return;
+    size_t count = MIN((worker->top - worker->bottom + 1) / 2, MOST_OFFERED_TASKS);
+    MUTEX_SCOPE(&worker->lock);
+    VECTOR_RESERVE(&worker->stealable, count);
+    memcpy(worker->stealable.items, worker->bottom, count * sizeof(task_t));
+    worker->bottom += count;
+    STORE_RELAXED(worker->stealable.count, count);
+}
+
+static bool take_tasks(struct worker *thief, struct worker *victim)
+{
+    MUTEX_SCOPE(&victim->lock);
+    size_t count = victim->stealable.count;
+    for (size_t i = 0; i < count; i++)
+        worker_push(thief, victim->stealable.items[i]);
+    STORE_RELAXED(victim->stealable.count, 0);
+    return count > 0;
+}
+
+static struct worker *find_victim(const struct worker *thief)
+{
+    for (unsigned step = 1; step < worker_count; step++) {
+        struct worker *victim = &workers[(thief->id + step) % worker_count];
+        if (LOAD_RELAXED(victim->stealable.count))
+            return victim;
+    }
+    return NULL;
+}
+
+/* A worker takes back its own offer before it stops being busy, and is busy again before it steals. So no
+ * task is left once no worker is busy. */
+bool worker_steal(struct worker *worker)
+{
+    if (worker_count == 1)
+        return false;
+    if (take_tasks(worker, worker))
+        return true;
+    ATOMIC_ADD(idle_workers, 1);
+    ATOMIC_ADD(gang.busy, -1);
+    bool found = false;
+    for (unsigned turns = 0; !found && LOAD_ACQUIRE(gang.busy); worker_back_off(&turns)) {
+        struct worker *victim = find_victim(worker);
+        if (!victim)
+            continue;
+        ATOMIC_ADD(gang.busy, 1);
+        found = take_tasks(worker, victim);
+        if (!found)
+            ATOMIC_ADD(gang.busy, -1);
+        turns = 0;
+    }
+    ATOMIC_ADD(idle_workers, -1);
+    return found;
+}
+
+struct slot_range worker_split_slice(struct worker *worker, task_t slice)
+{
+    ref_t ref = slice >> 32;
+    struct object *array = ref_decode(ref);
+    size_t chunk = (uint32_t)slice >> 6, length = array->length;
+    for (unsigned order = slice >> 1 & 31; order-- > 0;) {
+        size_t upper_half = chunk + ((size_t)1 << order);
+        if (upper_half * CHUNK_SLOTS < length)
+            worker_push(worker, slice_task(ref, upper_half, order));
+    }
+    size_t first = chunk * CHUNK_SLOTS;
+    return (struct slot_range){ ELEMENTS(array, ref_t) + first, MIN(length - first, CHUNK_SLOTS) };
+}

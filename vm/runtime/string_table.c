@@ -1,0 +1,174 @@
+/* Lookups take no lock: between collections an entry only ever changes from free to used, in one store. */
+#include "vm/runtime/string_table.h"
+
+#include "agent/base/vector.h"
+#include "vm/gc/heap.h"
+#include "vm/gc/spaces.h"
+#include "vm/platform/flags.h"
+#include "vm/runtime/strings.h"
+
+#include <string.h>
+
+struct string_table *interned_strings;
+
+/* Guards every change. Its holder does not stop, so a collection needs no lock. */
+static struct mutex lock;
+static size_t live_count, dead_count;
+/* The entries that a young collection must look at. */
+static VECTOR(union string_entry *) young_entries;
+
+static size_t table_size(size_t capacity)
+{
+    return sizeof(struct string_table) + capacity * sizeof(union string_entry);
+}
+
+/* The least that leaves the table half empty. */
+static size_t capacity_for(size_t count)
+{
+    size_t capacity = 1;
+    while (capacity < vm_flags.StringTableSize || capacity < 2 * count)
+        capacity *= 2;
+    return capacity;
+}
+
+static struct string_table *table_create(size_t capacity)
+{
+    struct string_table *table = os_map(table_size(capacity));
+    if (!table)
+        vm_fatal("no memory for a StringTable of %zu entries", capacity);
+    table->capacity = capacity;
+    return table;
+}
+
+static void add_entry(struct string_table *table, union string_entry entry)
+{
+    size_t mask = table->capacity - 1, index = entry.hash & mask;
+    while (table->entries[index].word)
+        index = (index + 1) & mask;
+    STORE_RELEASE(table->entries[index].word, entry.word); /* pairs with find */
+    if (heap_is_young(entry.string))
+        VECTOR_PUSH(&young_entries, &table->entries[index]);
+}
+
+static void rebuild(void)
+{
+    struct string_table *old = interned_strings, *table = table_create(capacity_for(live_count));
+    young_entries.count = dead_count = 0;
+    for (size_t i = 0; i < old->capacity; i++)
+        if (old->entries[i].string)
+            add_entry(table, old->entries[i]);
+    table->outgrown = old;
+    STORE_RELEASE(interned_strings, table); /* pairs with find */
+}
+
+static void free_outgrown_tables(void)
+{
+    for (struct string_table *table; (table = interned_strings->outgrown);) {
+        interned_strings->outgrown = table->outgrown;
+        os_unmap(table, table_size(table->capacity));
+    }
+}
+
+static void sweep_entry(union string_entry *entry, weak_resolver *resolve)
+{
+    entry->string = resolve(entry->string);
+    if (!entry->string) {
+        live_count--;
+        dead_count++;
+    } else if (heap_is_young(entry->string)) {
+        VECTOR_PUSH(&young_entries, entry);
+    }
+}
+
+static void sweep(weak_resolver *resolve, bool young_only)
+{
+    size_t young_count = young_entries.count;
+    young_entries.count = 0;
+    if (young_only) {
+        /* The list is refilled from its start, behind the entry being read. */
+        for (size_t i = 0; i < young_count; i++)
+            sweep_entry(young_entries.items[i], resolve);
+    } else {
+        for (size_t i = 0; i < interned_strings->capacity; i++)
+            if (interned_strings->entries[i].string)
+                sweep_entry(&interned_strings->entries[i], resolve);
+        if (capacity_for(live_count) * 4 <= interned_strings->capacity)
+            rebuild();
+    }
+    free_outgrown_tables();
+}
+
+void string_table_init(void)
+{
+    interned_strings = table_create(capacity_for(0));
+    heap_add_weak_table(sweep);
+}
+
+/* Equal strings have equal coders, so their bytes can stand for them. */
+static size_t view_size(struct string_view text)
+{
+    return (size_t)text.length << text.coder;
+}
+
+static uint32_t hash_of(struct string_view text)
+{
+    return (uint32_t)hash_u64(hash_bytes(text.bytes, view_size(text))) | UINT32_C(1) << 31;
+}
+
+static struct object *find(struct string_view text, uint32_t hash)
+{
+    const struct string_table *table = LOAD_ACQUIRE(interned_strings);
+    for (size_t mask = table->capacity - 1, index = hash & mask;; index = (index + 1) & mask) {
+        union string_entry entry = { .word = LOAD_ACQUIRE(table->entries[index].word) };
+        if (!entry.word)
+            return NULL;
+        if (entry.hash != hash || !entry.string)
+            continue;
+        struct string_view found = string_view(ref_decode(entry.string));
+        if (found.length == text.length && found.coder == text.coder &&
+            memcmp(found.bytes, text.bytes, view_size(text)) == 0)
+            return ref_decode(entry.string);
+    }
+}
+
+static struct object *find_or_add(struct object *string, uint32_t hash)
+{
+    MUTEX_SCOPE(&lock);
+    struct object *found = find(string_view(string), hash);
+    if (found)
+        return found;
+    if (live_count + dead_count >= interned_strings->capacity / 4 * 3)
+        rebuild();
+    add_entry(interned_strings, (union string_entry){ .string = ref_encode(string), .hash = hash });
+    live_count++;
+    return string;
+}
+
+static struct object *intern(struct object *string)
+{
+    uint32_t hash = hash_of(string_view(string));
+    return find(string_view(string), hash) ?: find_or_add(string, hash);
+}
+
+struct object *string_intern(UNUSED struct thread *self, struct handle string)
+{
+    return intern(handle_get(string));
+}
+
+static bool is_ascii(struct utf8 text)
+{
+    uint8_t all = 0;
+    for (size_t i = 0; i < text.length; i++)
+        all |= text.chars[i];
+    return all < 0x80;
+}
+
+struct object *string_intern_utf8(struct thread *self, struct utf8 text)
+{
+    struct string_view latin1 = { (const uint8_t *)text.chars, text.length, CODER_LATIN1 };
+    struct object *found = is_ascii(text) ? find(latin1, hash_of(latin1)) : NULL;
+    if (found)
+        return found;
+    struct object *string = string_from_utf8(self, text);
+    return string ? intern(string) : NULL;
+}
