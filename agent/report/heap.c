@@ -261,9 +261,9 @@ static void write_thousandths(FILE *out, const char *label, int width, double va
     fprintf(out, "%s%*lld.%03lld\n", label, width - 4, scaled / 1000, scaled % 1000);
 }
 
-void report_string_table(FILE *out, const struct model_string_table *table)
+void report_hash_table(FILE *out, const char *name, const struct model_string_table *table)
 {
-    fputs("StringTable statistics:\n", out);
+    fprintf(out, "%s statistics:\n", name);
     fprintf(out, "Number of buckets       : %9" PRId64 " = %9" PRId64 " bytes, each %d\n", table->buckets,
             table->bucket_bytes, (int)ratio(table->bucket_bytes, table->buckets));
     fprintf(out, "Number of entries       : %9" PRId64 " = %9" PRId64 " bytes, each %d\n", table->entries,
@@ -279,6 +279,11 @@ void report_string_table(FILE *out, const struct model_string_table *table)
     if (table->shared_literals > 0)
         fprintf(out, "Shared literals         : %9" PRId64 " = %9" PRId64 " bytes\n", table->shared_literals,
                 table->shared_literal_bytes);
+}
+
+void report_string_table(FILE *out, const struct model_string_table *table)
+{
+    report_hash_table(out, "StringTable", table);
 }
 
 void report_histogram(FILE *out, const struct model_histogram *histogram)

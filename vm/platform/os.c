@@ -62,13 +62,14 @@ void futex_wake(uint32_t *word, int count)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
 }
 
+char vm_fatal_message[512];
+
 void vm_fatal(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fputs("cjvm: fatal error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(vm_fatal_message, sizeof vm_fatal_message, format, arguments);
     va_end(arguments);
+    fprintf(stderr, "cjvm: fatal error: %s\n", vm_fatal_message);
     abort();
 }

@@ -24,6 +24,8 @@ void futex_wake(uint32_t *word, int count);
 
 /* Reports a fault of the VM itself, and aborts. */
 _Noreturn void vm_fatal(const char *format, ...) PRINTF_LIKE(1, 2);
+/* What it said, for the crash report. */
+extern char vm_fatal_message[512];
 
 #define VM_CHECK(condition) \
     (LIKELY(condition) ? (void)0 : vm_fatal("%s:%d: check failed: %s", __FILE_NAME__, __LINE__, #condition))

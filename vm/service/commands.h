@@ -22,6 +22,11 @@ struct command_call {
     const char *values[COMMAND_MAX_PARAMETERS]; /* in the parameters' order; a BOOLEAN is "true" or "false" */
 };
 
+static inline bool command_is_on(const struct command_call *call, unsigned parameter)
+{
+    return strcmp(call->values[parameter], "true") == 0;
+}
+
 struct command {
     const char *name, *description, *impact;
     bool (*run)(const struct command_call *call, struct error *err);

@@ -9,7 +9,8 @@
 struct heap_dump_request {
     const char *path;
     bool live, overwrite;
-    int gzip_level; /* 0 for none */
+    int gzip_level;   /* 0 for none */
+    bool before_exit; /* keeps the world stopped throughout, so that no thread can end the VM meanwhile */
 };
 
 /* The file appears whole or not at all. `log`, which may be NULL, gets HotSpot's two lines of progress. */

@@ -7,11 +7,8 @@
 /* Catches SIGSEGV, SIGBUS, SIGILL, SIGFPE and SIGABRT, to write a report before the process dies. */
 void crash_handler_install(void);
 
-/* Once the flags are parsed and the heap exists, before any Java code runs. Catches SIGQUIT. `options` are
- * the VM's, but for the launcher's -Djava.class.path, -Dsun.java.command and -Dsun.java.launcher; these and
- * the other texts stay valid, and `command` and `class_path` may be NULL. */
-void service_init(const char *const *options, size_t option_count, const char *command,
-                  const char *class_path);
+/* Once the options are parsed and the heap exists, before any Java code runs. Catches SIGQUIT. */
+void service_init(void);
 
 /* After initPhase3: opens the attach socket, and lets tools read the counters. */
 void service_start(void);

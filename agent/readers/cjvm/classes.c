@@ -1,0 +1,234 @@
+#include "agent/format/classfile.h"
+#include "agent/readers/cjvm/vm.h"
+
+/* HPROF counts a class's fields and statics in 16 bits. */
+enum { MAX_MEMBERS = UINT16_MAX, MAX_SUPERCLASSES = 4096, MAX_CHUNK_SLOTS = 1 << 24 };
+
+void vm_refresh_classes(struct vm *vm)
+{
+    uint64_t unloaded = VM_VARIABLE(vm, classes_unloaded);
+    if (unloaded == vm->classes_unloaded)
+        return;
+    vm->classes_unloaded = unloaded;
+    map_deinit(&vm->class_at);
+    map_deinit(&vm->method_at);
+    vm->class_at = vm->method_at = (struct map){ 0 };
+}
+
+const char *vm_symbol(struct vm *vm, target_addr symbol)
+{
+    if (!symbol)
+        return NULL;
+    size_t length = (uint16_t)VM_FIELD(vm, symbol, symbol_length);
+    const char *text = memory_view(vm->memory, symbol + VM_CONSTANT(vm, symbol_text), length + 1);
+    return text ? arena_strndup(&vm->arena, text, length) : NULL;
+}
+
+static const char *module_text(struct vm *vm, target_addr module)
+{
+    const char *name = vm_symbol(vm, VM_FIELD(vm, module, module_name));
+    const char *version = vm_symbol(vm, VM_FIELD(vm, module, module_version));
+    return name && version ? arena_format(&vm->arena, "%s@%s", name, version) : name;
+}
+
+struct fields {
+    VECTOR(struct model_field);
+};
+
+/* The static or the instance fields that the class file declares. */
+static struct fields declared_fields(struct vm *vm, target_addr class, bool statics)
+{
+    struct fields found = { 0 };
+    target_addr field = VM_FIELD(vm, class, class_fields);
+    size_t count = MIN(VM_FIELD(vm, class, class_field_count), MAX_MEMBERS);
+    for (size_t i = 0; field && i < count; i++, field += VM_CONSTANT(vm, field_size)) {
+        bool is_static = VM_FIELD(vm, field, field_access) & ACC_STATIC;
+        if (is_static != statics || (VM_FIELD(vm, field, field_hints) & VM_CONSTANT(vm, field_injected)))
+            continue;
+        struct model_field one = { .name = vm_symbol(vm, VM_FIELD(vm, field, field_name)),
+                                   .type = model_type_from_descriptor(VM_FIELD(vm, field, field_kind)),
+                                   .offset = VM_FIELD(vm, field, field_offset) };
+        if (one.name && one.type != MODEL_TYPE_NONE)
+            VECTOR_PUSH(&found, one);
+    }
+    return found;
+}
+
+/* Fails for a field that lies outside the instance, since those who read objects trust the offsets. */
+static bool read_fields(struct vm *vm, struct vm_class *class)
+{
+    struct model_class *model = &class->model;
+    AUTO_FREE struct fields all = declared_fields(vm, class->address, false);
+    model->declared_field_count = all.count;
+    for (uint32_t i = 0; model->super && i < model->super->field_count; i++)
+        VECTOR_PUSH(&all, model->super->fields[i]);
+    VECTOR_FOREACH (field, &all) {
+        if (field->offset + model_type_size(&vm->classes.encoding, field->type) > model->instance_size)
+            return false;
+    }
+    model->field_count = all.count;
+    if (all.count)
+        model->fields = arena_copy(&vm->arena, all.items, all.count * sizeof *all.items);
+    return true;
+}
+
+static struct vm_class *read_class(struct vm *vm, target_addr address, const struct vm_class *super)
+{
+    const char *name = vm_symbol(vm, VM_FIELD(vm, address, class_name));
+    if (!name)
+        return NULL;
+    struct vm_class *class = ARENA_NEW(&vm->arena, struct vm_class);
+    uint64_t shape = VM_FIELD(vm, address, class_shape);
+    *class = (struct vm_class){
+        .model = { .name = model_class_name(&vm->arena, name, strlen(name)),
+                   .module = module_text(vm, VM_FIELD(vm, address, class_module)),
+                   .super = super ? &super->model : NULL,
+                   .element_type = name[0] == '[' ? model_type_from_descriptor(name[1]) : MODEL_TYPE_NONE,
+                   .instance_size = name[0] == '[' ? 0 : VM_FIELD(vm, address, class_instance_size) },
+        .address = address,
+        .source_file = vm_symbol(vm, VM_FIELD(vm, address, class_source_file)),
+        .is_mirror = shape == VM_CONSTANT(vm, shape_mirror),
+        .is_primitive = shape == VM_CONSTANT(vm, shape_primitive),
+    };
+    if (class->model.element_type != MODEL_TYPE_NONE)
+        class->element_shift =
+            __builtin_ctzl(model_type_size(&vm->classes.encoding, class->model.element_type));
+    if (!read_fields(vm, class))
+        return NULL;
+    map_put(&vm->class_at, address, class);
+    return class;
+}
+
+struct vm_class *vm_class_at(struct vm *vm, target_addr address)
+{
+    /* Climbs to a class that is known, then reads downwards. */
+    SCOPED_VECTOR(target_addr, unread);
+    struct vm_class *class = NULL;
+    for (; address && !(class = map_get(&vm->class_at, address));
+         address = VM_FIELD(vm, address, class_super)) {
+        if (unread.count == MAX_SUPERCLASSES)
+            return NULL;
+        VECTOR_PUSH(&unread, address);
+    }
+    while (unread.count)
+        if (!(class = read_class(vm, VECTOR_POP(&unread), class)))
+            break;
+    return class;
+}
+
+static target_addr class_with_index(struct vm *vm, uint64_t index)
+{
+    if (index >= VM_VARIABLE(vm, class_table_length))
+        return 0;
+    return memory_u64(vm->memory, VM_CONSTANT(vm, class_table) + index * sizeof(target_addr));
+}
+
+struct vm_class *vm_class_of(struct vm *vm, object_id object)
+{
+    return vm_class_at(vm, class_with_index(vm, VM_FIELD(vm, object, object_class_index)));
+}
+
+object_id vm_class_mirror(struct vm *vm, const struct vm_class *class)
+{
+    return vm_reference_at(vm, VM_FIELD(vm, class->address, class_mirror));
+}
+
+void vm_visit_store(struct vm *vm, target_addr first_chunk, void (*visit)(void *context, object_id object),
+                    void *context)
+{
+    AUTO_FREE struct vm_list chunks = vm_list(vm, first_chunk, vm->layout.chunk_next);
+    VECTOR_FOREACH (chunk, &chunks) {
+        size_t used = MIN(VM_FIELD(vm, *chunk, chunk_used), MAX_CHUNK_SLOTS);
+        for (size_t i = 0; i < used; i++) {
+            object_id object =
+                vm_reference_at(vm, *chunk + VM_CONSTANT(vm, chunk_slots) + i * VM_REFERENCE_SIZE);
+            if (object)
+                visit(context, object);
+        }
+    }
+}
+
+struct statics {
+    VECTOR(struct model_static);
+};
+
+static void add_static(struct statics *statics, const char *name, enum model_type type, uint64_t value)
+{
+    if (statics->count < MAX_MEMBERS)
+        VECTOR_PUSH(statics, (struct model_static){ name, type, value });
+}
+
+static void add_constant(void *statics, object_id object)
+{
+    add_static(statics, "<loader_constant>", MODEL_TYPE_OBJECT, object);
+}
+
+/* A dump has no record for a class object's own fields, yet they hold caches that may be the leak. */
+static void add_mirror_fields(struct vm *vm, object_id mirror, struct statics *statics)
+{
+    const struct vm_class *class = vm_class_of(vm, mirror);
+    for (uint32_t i = 0; class && i < class->model.field_count; i++) {
+        const struct model_field *field = &class->model.fields[i];
+        object_id value = field->type == MODEL_TYPE_OBJECT ? vm_reference_at(vm, mirror + field->offset) : 0;
+        if (value)
+            add_static(statics, arena_format(&vm->arena, "<%s>", field->name), MODEL_TYPE_OBJECT, value);
+    }
+}
+
+static void read_statics(struct vm *vm, struct vm_class *class, target_addr loader)
+{
+    object_id mirror = class->model.id;
+    AUTO_FREE struct statics statics = { 0 };
+    AUTO_FREE struct fields fields = declared_fields(vm, class->address, true);
+    VECTOR_FOREACH (field, &fields) {
+        uint64_t bits =
+            vm_load(vm, mirror + field->offset, model_type_size(&vm->classes.encoding, field->type));
+        add_static(&statics, field->name, field->type,
+                   field->type == MODEL_TYPE_OBJECT ? vm_decode(vm, bits) : bits);
+    }
+    add_mirror_fields(vm, mirror, &statics);
+    /* What a loader that can be unloaded holds is no root. It lives as long as any of the loader's classes.
+     */
+    if (!VM_FIELD(vm, loader, loader_permanent) && VM_FIELD(vm, loader, loader_classes) == class->address)
+        vm_visit_store(vm, VM_FIELD(vm, loader, loader_roots), add_constant, &statics);
+    class->model.static_count = statics.count;
+    if (statics.count)
+        class->model.statics = arena_copy(&vm->arena, statics.items, statics.count * sizeof *statics.items);
+}
+
+static void list_class(struct vm *vm, struct vm_class *class, object_id mirror)
+{
+    target_addr loader = VM_FIELD(vm, class->address, class_loader);
+    class->is_listed = true;
+    class->model.id = mirror;
+    class->model.loader = vm_reference_at(vm, VM_FIELD(vm, VM_FIELD(vm, loader, loader_host), loader_object));
+    class->model.signers = JAVA_REFERENCE(vm, mirror, mirror_signers);
+    class->model.protection_domain = JAVA_REFERENCE(vm, mirror, mirror_protection_domain);
+    read_statics(vm, class, loader);
+    class->model.index = vm->classes.count;
+    vm->classes.items[vm->classes.count++] = &class->model;
+}
+
+const struct model_classes *cjvm_classes(struct reader *reader, struct error *err)
+{
+    struct vm *vm = vm_of(reader);
+    if (vm->classes.count)
+        return &vm->classes;
+    vm_refresh_classes(vm);
+    size_t count = MIN(VM_VARIABLE(vm, class_table_length), VM_MAX_CLASSES);
+    vm->classes.items = ARENA_ARRAY(&vm->arena, struct model_class *, count);
+    vm->listed.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct vm_class *class = vm_class_at(vm, class_with_index(vm, i));
+        /* A class that is still being defined has no mirror, and no instance either. */
+        object_id mirror =
+            class && !class->is_primitive && !class->is_listed ? vm_class_mirror(vm, class) : 0;
+        if (mirror)
+            list_class(vm, class, mirror);
+        VECTOR_PUSH(&vm->listed, mirror ? class : NULL);
+    }
+    if (vm->classes.count)
+        return &vm->classes;
+    error_set(err, "the VM's table of classes cannot be read");
+    return NULL;
+}

@@ -1,0 +1,105 @@
+#include "agent/model/library.h"
+#include "agent/readers/cjvm/vm.h"
+
+enum { MAX_STRING_TABLE = 1 << 30 };
+
+target_addr vm_space(struct vm *vm, enum model_space_kind kind)
+{
+    uint64_t survivors = VM_CONSTANT(vm, space_survivors);
+    bool second_in_use = VM_VARIABLE(vm, from_space) != survivors;
+    uint64_t index = kind == MODEL_SPACE_OLD    ? VM_CONSTANT(vm, space_old)
+                     : kind == MODEL_SPACE_EDEN ? VM_CONSTANT(vm, space_eden)
+                                                : survivors + (second_in_use == (kind == MODEL_SPACE_FROM));
+    return VM_CONSTANT(vm, spaces) + index * VM_CONSTANT(vm, space_size);
+}
+
+static struct model_space read_metaspace(struct vm *vm)
+{
+    struct model_space space = model_space_of(0, 0);
+    AUTO_FREE struct vm_list loaders = vm_list(vm, VM_VARIABLE(vm, all_loaders), vm->layout.loader_next);
+    VECTOR_FOREACH (loader, &loaders) {
+        space.used += VM_FIELD(vm, *loader, loader_used);
+        space.capacity += VM_FIELD(vm, *loader, loader_reserved);
+    }
+    return space;
+}
+
+static void read_spaces(struct vm *vm, struct model_heap *out)
+{
+    out->reserved_start = UINT64_MAX;
+    for (enum model_space_kind kind = MODEL_SPACE_EDEN; kind <= MODEL_SPACE_OLD; kind++) {
+        target_addr record = vm_space(vm, kind);
+        target_addr start = VM_FIELD(vm, record, space_start), limit = VM_FIELD(vm, record, space_limit);
+        struct model_space *space = &out->spaces[kind];
+        *space =
+            model_space_of(VM_FIELD(vm, record, space_top) - start, VM_FIELD(vm, record, space_end) - start);
+        space->start = start;
+        space->max_capacity = limit - start;
+        out->reserved_start = MIN(out->reserved_start, start);
+        out->reserved_end = MAX(out->reserved_end, limit);
+    }
+}
+
+bool cjvm_heap(struct reader *reader, struct arena *arena, struct model_heap *out, struct error *err)
+{
+    struct vm *vm = vm_of(reader);
+    if (!reader_flags(reader, arena, &out->flags, err))
+        return false;
+    out->collector = model_collector_from_flags(&out->flags);
+    read_spaces(vm, out);
+    out->spaces[MODEL_SPACE_METASPACE] = read_metaspace(vm);
+    return out->reserved_start != 0 || error_set(err, "the VM has no heap yet");
+}
+
+/* The table has open addressing. A bucket is taken to be the strings whose search starts at one place. */
+bool cjvm_string_table(struct reader *reader, struct model_string_table *out, struct error *err)
+{
+    struct vm *vm = vm_of(reader);
+    target_addr table = VM_VARIABLE(vm, string_table);
+    uint64_t capacity = VM_FIELD(vm, table, string_table_capacity), size = VM_CONSTANT(vm, string_entry_size);
+    target_addr entry = table + VM_CONSTANT(vm, string_table_entries);
+    if (reader_is_collecting(reader))
+        return error_set(err, "the JVM is in the middle of a collection, so its strings are half moved");
+    bool is_whole = capacity > 0 && capacity <= MAX_STRING_TABLE &&
+                    memory_view(vm->memory, entry + capacity * size - 1, 1);
+    AUTO_FREE uint32_t *buckets = is_whole ? calloc(capacity, sizeof *buckets) : NULL;
+    if (!buckets)
+        return error_set(err, "the VM's StringTable cannot be read");
+
+    vm_refresh_classes(vm);
+    double squares = 0;
+    for (uint64_t i = 0; i < capacity; i++, entry += size) {
+        object_id string = vm_decode(vm, VM_FIELD(vm, entry, string_entry_string));
+        if (!string)
+            continue;
+        uint32_t in_bucket = ++buckets[VM_FIELD(vm, entry, string_entry_hash) % capacity];
+        squares += 2.0 * in_bucket - 1;
+        out->largest_bucket = MAX(out->largest_bucket, in_bucket);
+        out->entries++;
+        out->literal_bytes +=
+            vm_object_size(vm, string) + vm_object_size(vm, JAVA_REFERENCE(vm, string, java_string_value));
+    }
+    double mean = (double)out->entries / (double)capacity;
+    out->buckets = capacity;
+    out->bucket_bytes = capacity * size;
+    out->literals = out->entries;
+    out->bucket_variance = MAX(squares / (double)capacity - mean * mean, 0);
+    return true;
+}
+
+bool cjvm_areas(struct reader *reader, struct arena *arena, struct model_areas *out, UNUSED struct error *err)
+{
+    struct vm *vm = vm_of(reader);
+    struct model_heap heap = { 0 };
+    read_spaces(vm, &heap);
+    AUTO_FREE struct vm_list threads = vm_list_threads(vm, true);
+    out->items = ARENA_ARRAY(arena, struct model_area, threads.count + 1);
+    out->items[out->count++] = (struct model_area){ MODEL_AREA_HEAP, heap.reserved_start, heap.reserved_end };
+    VECTOR_FOREACH (thread, &threads) {
+        target_addr start = VM_FIELD(vm, *thread, thread_mapping);
+        out->items[out->count++] = (struct model_area){ MODEL_AREA_STACKS, start,
+                                                        start + VM_FIELD(vm, *thread, thread_mapping_size) };
+    }
+    out->direct_buffer_bytes = library_direct_buffer_bytes(reader);
+    return true;
+}

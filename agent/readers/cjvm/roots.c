@@ -1,0 +1,115 @@
+#include "agent/readers/cjvm/vm.h"
+
+enum { SLOT_SIZE = 8, MAX_THREAD_RECORDS = 1 << 24 };
+
+struct root_walk {
+    struct vm *vm;
+    root_visitor *visit;
+    void *context;
+    struct model_root next; /* all but its object */
+    bool ended;
+};
+
+static void report(void *context, object_id object)
+{
+    struct root_walk *walk = context;
+    walk->next.object = object;
+    if (object && !walk->ended)
+        walk->ended = !walk->visit(walk->context, &walk->next);
+}
+
+static void report_slot(struct root_walk *walk, target_addr slot)
+{
+    report(walk, vm_reference_at(walk->vm, slot));
+}
+
+static void report_arguments(struct root_walk *walk, const struct vm_call *call)
+{
+    target_addr slot = call->frame;
+    if (!call->method->is_static) {
+        report_slot(walk, slot);
+        slot += SLOT_SIZE;
+    }
+    for (const char *at = call->method->model.descriptor + 1; *at && *at != ')'; slot += SLOT_SIZE) {
+        if (*at == 'L' || *at == '[')
+            report_slot(walk, slot);
+        at += strspn(at, "[");
+        at += *at == 'L' ? strcspn(at, ";") : 0;
+        at += *at != '\0';
+    }
+}
+
+static void report_frames(struct root_walk *walk, target_addr thread)
+{
+    struct vm *vm = walk->vm;
+    AUTO_FREE struct vm_stack stack = { 0 };
+    vm_read_stack(vm, thread, vm_os_thread(vm, thread), SIZE_MAX, &stack);
+    if (stack.gap || stack.top_has_no_map)
+        vm->reader.gap = "some local variables of threads that were running are not known";
+    walk->next.kind = MODEL_ROOT_JAVA_FRAME;
+    VECTOR_FOREACH (call, &stack) {
+        if (call->is_inlined || (stack.top_has_no_map && call->frame == stack.items[0].frame))
+            continue;
+        walk->next.frame = call - stack.items;
+        if (!call->references)
+            report_arguments(walk, call);
+        for (unsigned i = memory_u16(vm->memory, call->references); i > 0; i--)
+            report_slot(walk, call->frame + memory_u16(vm->memory, call->references + 2 * i) * SLOT_SIZE);
+    }
+    walk->next.frame = -1;
+}
+
+static void report_range(struct root_walk *walk, enum model_root_kind kind, target_addr start,
+                         target_addr end, uint64_t stride)
+{
+    walk->next.kind = kind;
+    for (size_t i = 0; i < MAX_THREAD_RECORDS && start + i * stride < end; i++)
+        report_slot(walk, start + i * stride);
+}
+
+static void report_thread(struct root_walk *walk, target_addr thread)
+{
+    struct vm *vm = walk->vm;
+    walk->next.kind = MODEL_ROOT_THREAD;
+    report(walk, vm_decode(vm, VM_FIELD(vm, thread, thread_object)));
+    report_frames(walk, thread);
+    report_range(walk, MODEL_ROOT_JNI_LOCAL, VM_FIELD(vm, thread, thread_handles),
+                 VM_FIELD(vm, thread, thread_handles_top), VM_REFERENCE_SIZE);
+    report(walk, vm_decode(vm, VM_FIELD(vm, thread, thread_exception)));
+    report_range(walk, MODEL_ROOT_MONITOR, VM_FIELD(vm, thread, thread_locks) + vm->layout.lock_object.value,
+                 VM_FIELD(vm, thread, thread_locks_top), VM_CONSTANT(vm, lock_size));
+}
+
+/* A permanent loader's classes, and the constants that they have resolved. */
+static void report_loader_root(void *context, object_id object)
+{
+    struct root_walk *walk = context;
+    const struct vm_class *class = vm_class_of(walk->vm, object);
+    const struct vm_class *mirrored =
+        class && class->is_mirror ? vm_class_at(walk->vm, JAVA_FIELD(walk->vm, object, mirror_class, 8))
+                                  : NULL;
+    walk->next.kind = mirrored && !mirrored->is_primitive ? MODEL_ROOT_SYSTEM_CLASS : MODEL_ROOT_UNKNOWN;
+    report(walk, object);
+}
+
+bool cjvm_walk_roots(struct reader *reader, root_visitor *visit, void *context, UNUSED struct error *err)
+{
+    struct vm *vm = vm_of(reader);
+    struct root_walk walk = { vm, visit, context, { .frame = -1 } };
+    AUTO_FREE struct vm_list threads = vm_list_threads(vm, false);
+    VECTOR_FOREACH (thread, &threads) {
+        walk.next.thread = thread - threads.items;
+        report_thread(&walk, *thread);
+    }
+    walk.next = (struct model_root){ .kind = MODEL_ROOT_JNI_GLOBAL, .thread = -1, .frame = -1 };
+    vm_visit_store(vm, VM_VARIABLE(vm, jni_globals), report, &walk);
+    walk.next.kind = MODEL_ROOT_UNKNOWN;
+    report(&walk, vm_decode(vm, VM_VARIABLE(vm, pending_references)));
+    vm_visit_store(vm, VM_VARIABLE(vm, vm_roots), report, &walk);
+    AUTO_FREE struct vm_list loaders = vm_list(vm, VM_VARIABLE(vm, all_loaders), vm->layout.loader_next);
+    VECTOR_FOREACH (loader, &loaders) {
+        if (VM_FIELD(vm, *loader, loader_permanent))
+            vm_visit_store(vm, VM_FIELD(vm, *loader, loader_roots), report_loader_root, &walk);
+    }
+    return true;
+}

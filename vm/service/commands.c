@@ -1,0 +1,198 @@
+#include "vm/service/commands.h"
+
+#include "agent/report/heap.h"
+#include "vm/gc/heap.h"
+#include "vm/gc/statistics.h"
+#include "vm/platform/arguments.h"
+#include "vm/platform/flags.h"
+#include "vm/platform/paths.h"
+#include "vm/safepoint/safepoint.h"
+#include "vm/service/heap_inspection.h"
+#include "vm/service/java_commands.h"
+#include "vm/service/launch.h"
+#include "vm/service/loader_reports.h"
+#include "vm/service/thread_dump.h"
+
+#include <inttypes.h>
+
+static bool print_threads(const struct command_call *call, struct error *err)
+{
+    struct thread_report_options options = { command_is_on(call, 0), command_is_on(call, 1) };
+    return thread_dump_write(call->self, options, call->out, err);
+}
+
+static bool collect(const struct command_call *call, UNUSED struct error *err)
+{
+    heap_collect(call->self, "Diagnostic Command");
+    return true;
+}
+
+static bool heap_info(const struct command_call *call, UNUSED struct error *err)
+{
+    BLOCKING_MUTEX_SCOPE(call->self, &threads_lock); /* keeps collections away */
+    heap_print(call->out);
+    return true;
+}
+
+static bool class_histogram(const struct command_call *call, struct error *err)
+{
+    return heap_inspection_histogram(call->self, !command_is_on(call, 0), call->out, err);
+}
+
+static bool heap_dump(const struct command_call *call, struct error *err)
+{
+    const char *level = call->values[2];
+    struct heap_dump_request request = { .path = call->values[0],
+                                         .live = !command_is_on(call, 1),
+                                         .gzip_level = level ? (int)strtol(level, NULL, 10) : 0,
+                                         .overwrite = command_is_on(call, 3) };
+    if (level && (request.gzip_level < 1 || request.gzip_level > 9))
+        return error_set(err, "Compression level out of range (1-9): %s", level);
+    return heap_inspection_dump(call->self, &request, call->out, err);
+}
+
+static bool version(const struct command_call *call, UNUSED struct error *err)
+{
+    fprintf(call->out, VM_NAME " version %s\nJDK %s\n", property_get("java.vm.version"), launch.java_version);
+    return true;
+}
+
+static bool uptime(const struct command_call *call, UNUSED struct error *err)
+{
+    if (command_is_on(call, 0)) {
+        int64_t now = os_wall_nanos() / NANOS_PER_MILLI;
+        struct tm local;
+        char date[32], zone[8];
+        localtime_r(&(time_t){ now / 1000 }, &local);
+        strftime(date, sizeof date, "%FT%T", &local);
+        strftime(zone, sizeof zone, "%z", &local);
+        fprintf(call->out, "%s.%03" PRId64 "%s: ", date, now % 1000, zone);
+    }
+    int64_t millis = os_uptime_nanos() / NANOS_PER_MILLI;
+    fprintf(call->out, "%" PRId64 ".%03" PRId64 " s\n", millis / 1000, millis % 1000);
+    return true;
+}
+
+static bool print_flags(const struct command_call *call, UNUSED struct error *err)
+{
+    (command_is_on(call, 0) ? flags_print_all : flags_print_changed)(call->out);
+    return true;
+}
+
+static bool set_flag(const struct command_call *call, struct error *err)
+{
+    struct flag *flag = flag_find(call->values[0]);
+    if (!flag)
+        return error_set(err, "flag %s does not exist", call->values[0]);
+    return flag_set(flag, call->values[1] ?: "", call->self ? FLAG_FROM_MANAGEMENT : FLAG_FROM_ATTACH, err);
+}
+
+static bool command_line(const struct command_call *call, UNUSED struct error *err)
+{
+    fputs("VM Arguments:\n", call->out);
+    if (*launch.arguments)
+        fprintf(call->out, "jvm_args: %s \n", launch.arguments);
+    fprintf(call->out, "java_command: %s\njava_class_path (initial): %s\nLauncher Type: %s\n",
+            *launch.command ? launch.command : "<unknown>",
+            *launch.class_path ? launch.class_path : "<not set>",
+            property_get("sun.java.launcher") ?: "generic");
+    return true;
+}
+
+static bool write_string_table(struct reader *reader, UNUSED const void *options, FILE *out,
+                               struct error *err)
+{
+    struct model_string_table table;
+    if (!reader_string_table(reader, &table, err))
+        return false;
+    report_string_table(out, &table);
+    return true;
+}
+
+static bool string_table(const struct command_call *call, struct error *err)
+{
+    struct inspection inspection = { .reason = "DumpHashtable", .run = write_string_table };
+    return inspect_at_safepoint(call->self, &inspection, call->out, err);
+}
+
+static bool symbol_table(const struct command_call *call, UNUSED struct error *err)
+{
+    struct symbol_statistics symbols = symbol_table_statistics();
+    size_t header = offsetof(struct symbol, text);
+    report_hash_table(call->out, "SymbolTable",
+                      &(struct model_string_table){ .buckets = symbols.buckets,
+                                                    .bucket_bytes = symbols.buckets * sizeof(struct symbol *),
+                                                    .entries = symbols.entries,
+                                                    .entry_bytes = symbols.entries * header,
+                                                    .literals = symbols.entries,
+                                                    .literal_bytes = symbols.bytes - symbols.entries * header,
+                                                    .bucket_variance = symbols.bucket_variance,
+                                                    .largest_bucket = symbols.longest_bucket });
+    return true;
+}
+
+#define SWITCH(name, description) { name, "BOOLEAN", "false", description }
+#define HEAP_WALK \
+    "High: Depends on the size of the heap. The program is paused only for the collection and a snapshot."
+
+const struct command commands[] = {
+    { "GC.class_histogram",
+      "Count the heap's objects by class.",
+      HEAP_WALK,
+      class_histogram,
+      { SWITCH("-all", "Do not collect first, and so count garbage too"),
+        { "-parallel", "INT", "0", "Has no effect, as the count does not hold up the program" } } },
+    { "GC.finalizer_info", "List the objects that wait to be finalized.", "Medium", command_finalizer_info },
+    { "GC.heap_dump",
+      "Write the heap to a file, as HPROF.",
+      HEAP_WALK,
+      heap_dump,
+      { { "filename", "STRING", NULL, "The file, as the VM sees it", .mandatory = true },
+        SWITCH("-all", "Do not collect first, and so dump garbage too"),
+        { "-gz", "INT", NULL, "Compress with gzip at this level, from 1 to 9" },
+        SWITCH("-overwrite", "Replace a file that exists") } },
+    { "GC.heap_info", "Show the size and use of each space.", "Low", heap_info },
+    { "GC.run", "Make a full collection.", "Medium: Depends on the live data.", collect },
+    { "GC.run_finalization", "Call System.runFinalization.", "Medium", command_run_finalization },
+    { "ManagementAgent.start_local", "Start the JMX agent for local clients.", "Low",
+      command_start_local_agent },
+    { "Thread.print",
+      "Print every thread's stack, and any deadlock.",
+      "Medium: Depends on the number of threads.",
+      print_threads,
+      { SWITCH("-l", "List the java.util.concurrent locks that each thread owns"),
+        SWITCH("-e", "Add the bytes that each thread has allocated") } },
+    { "VM.classloader_stats", "Show each class loader's classes and memory.", "Low",
+      command_classloader_stats },
+    { "VM.command_line", "Show how the VM was started.", "Low", command_line },
+    { "VM.flags",
+      "Show the flags that are not at their defaults.",
+      "Low",
+      print_flags,
+      { SWITCH("-all", "Show every flag") } },
+    { "VM.metaspace", "Show the memory that class metadata takes.", "Low", command_metaspace },
+    { "VM.set_flag",
+      "Set a manageable flag.",
+      "Low",
+      set_flag,
+      { { "flag name", "STRING", NULL, "The flag", .mandatory = true },
+        { "string value", "STRING", NULL, "Its new value" } } },
+    { "VM.stringtable", "Show statistics of the interned strings.", "Medium: Depends on their number.",
+      string_table },
+    { "VM.symboltable", "Show statistics of the names in class files.", "Medium: Depends on their number.",
+      symbol_table },
+    { "VM.system_properties", "Print the system properties.", "Low", command_system_properties },
+    { "VM.uptime",
+      "Show how long the VM has run.",
+      "Low",
+      uptime,
+      { SWITCH("-date", "Begin with the date") } },
+    { "VM.version", "Show the versions of the VM and the class library.", "Low", version },
+    { "help",
+      "List the commands, or describe one.",
+      "Low",
+      command_help,
+      { { "command name", "STRING", NULL, "The command to describe" },
+        SWITCH("-all", "List the commands with what they do") } },
+    { NULL },
+};
