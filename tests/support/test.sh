@@ -61,5 +61,5 @@ run_tests() {
         *) echo "FAIL  $name" && failed=1 ;;
         esac
     done
-    exit "$failed"
+    return "$failed"
 }

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# The launcher: java's command line, and clear errors.
+# shellcheck source=tests/support/test.sh
+source "$(dirname "$0")/../support/test.sh"
+use_jvm cjvm
+
+cat >Show.java <<'END'
+public class Show {
+    public static void main(String[] args) {
+        System.out.println(System.getProperty("java.vm.name").contains("cjvm") + " " + System.getProperty("p")
+                + " " + Show.class.desiredAssertionStatus() + " " + java.util.List.of(args));
+    }
+}
+END
+stock javac Show.java
+stock jar cfe show.jar Show Show.class
+
+test_runs_classes_jars_and_sources() {
+    run cjava -cp "$WORK" -Dp=1 -ea -Xss2m -Xms16m -Xmx32m -Xmn8m Show a 'b c'
+    assert_equal "$OUT" 'true 1 true [a, b c]'
+    run cjava -jar "$WORK/show.jar"
+    assert_equal "$OUT" 'true null false []'
+    run cjava "$WORK/Show.java" x
+    assert_equal "$OUT" 'true null false [x]'
+    run cjava -version
+    assert_stderr '^cjvm .*17\.'
+}
+
+test_reads_options_from_files_and_the_environment() {
+    printf '# a comment\r\n-Dp="from file"\r\n-cp %s\r\n' "$WORK" >options
+    run cjava @options Show @options
+    assert_equal "$OUT" 'true from file false [@options]'
+    run env JDK_JAVA_OPTIONS=-Dp=2 JAVA_TOOL_OPTIONS=-ea CLASSPATH="$WORK" cjava Show
+    assert_equal "$OUT" 'true 2 true []'
+}
+
+test_never_runs_hotspot() {
+    echo -server >options
+    run env JDK_JAVA_OPTIONS=-client cjava -server @options -zero -cp "$WORK" Show -server
+    assert_equal "$OUT" 'true null false [-server]'
+    run env LD_LIBRARY_PATH="$JDK/lib/server" JDK_JAVA_OPTIONS=-Dp=3 cjava -cp "$WORK" Show
+    assert_equal "$OUT" 'true 3 false []'
+    assert_equal "$ERR" 'NOTE: Picked up JDK_JAVA_OPTIONS: -Dp=3'
+}
+
+test_runs_under_the_stock_launcher() {
+    run "$JDK/bin/java" -XXaltjvm="$BUILD/lib/cjvm" -cp "$WORK" Show
+    assert_equal "$OUT" 'true null false []'
+}
+
+test_names_a_missing_jdk() {
+    run_fails 1 'no JDK at /absent.*install OpenJDK 17' env CJVM_JDK=/absent cjava -version
+    echo 'JAVA_VERSION="21.0.1"' >release
+    run_fails 1 "is release '21.0.1'" env CJVM_JDK="$PWD" cjava -version
+    run env JAVA_HOME="$PWD" cjava -version
+}
+
+test_bad_input_gets_hotspots_error() {
+    local line words expected
+    head -c 100 "$WORK/show.jar" >cut.jar
+    head -c 100 "$WORK/Show.class" >Show.class
+    cp "$WORK/Show.class" Renamed.class
+    for line in Absent Show Renamed '-jar cut.jar' '-jar absent.jar' '-Xunknown Show' '-XX:+Unknown Show' @absent; do
+        read -ra words <<<"$line"
+        try "$JDK/bin/java" "${words[@]}"
+        expected="$STATUS $OUT $ERR"
+        try cjava "${words[@]}"
+        assert_equal "$STATUS $OUT $ERR" "$expected"
+    done
+}
+
+run_tests
