@@ -78,7 +78,6 @@ void thread_free(struct thread *thread)
 {
     if (thread->locks)
         os_unmap(thread->locks, thread->mapping_size);
-    free(thread->jni);
     MUTEX_SCOPE(&pool_lock);
     thread->next = pool;
     pool = thread;
