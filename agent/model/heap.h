@@ -61,6 +61,7 @@ enum model_collector model_collector_from_flags(const struct model_flags *flags)
 /* "eden", "metaspace" */
 const char *model_space_name(enum model_space_kind kind);
 
+/* Where only the strings can be counted, the figures on buckets and entries are MODEL_UNKNOWN. */
 struct model_string_table {
     int64_t buckets, bucket_bytes;
     int64_t entries, entry_bytes;
@@ -71,7 +72,8 @@ struct model_string_table {
     int64_t largest_bucket;
 };
 
-/* What the VM holds outside the heap, as ranges of addresses, for a breakdown of resident memory. */
+/* What the VM holds outside the heap, as ranges of addresses, for a breakdown of resident memory. An
+ * empty range stands for the whole mapping that holds its address. */
 enum model_area_kind {
     MODEL_AREA_HEAP,
     MODEL_AREA_METASPACE,

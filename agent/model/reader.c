@@ -27,6 +27,13 @@ bool reader_properties(struct reader *reader, struct arena *arena, struct model_
                                    : lacks(reader, "properties", err);
 }
 
+bool reader_counters(struct reader *reader, struct arena *arena, const void **bytes, size_t *size,
+                     struct error *err)
+{
+    return reader->ops->counters ? reader->ops->counters(reader, arena, bytes, size, err)
+                                 : lacks(reader, "counters", err);
+}
+
 bool reader_threads(struct reader *reader, struct arena *arena, unsigned detail, struct model_threads *out,
                     struct error *err)
 {

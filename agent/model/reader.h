@@ -40,6 +40,7 @@ struct reader_ops {
     bool (*identity)(struct reader *, struct arena *, struct model_identity *, struct error *);
     bool (*flags)(struct reader *, struct arena *, struct model_flags *, struct error *);
     bool (*properties)(struct reader *, struct arena *, struct model_properties *, struct error *);
+    bool (*counters)(struct reader *, struct arena *, const void **bytes, size_t *size, struct error *);
     bool (*threads)(struct reader *, struct arena *, unsigned detail, struct model_threads *, struct error *);
     bool (*sample_stack)(struct reader *, const struct model_thread *, struct stack_sample *, struct error *);
     bool (*heap)(struct reader *, struct arena *, struct model_heap *, struct error *);
@@ -58,6 +59,10 @@ bool reader_identity(struct reader *reader, struct arena *arena, struct model_id
 bool reader_flags(struct reader *reader, struct arena *arena, struct model_flags *out, struct error *err);
 bool reader_properties(struct reader *reader, struct arena *arena, struct model_properties *out,
                        struct error *err);
+
+/* A copy of the block of performance counters, for a JVM that shares no file of them. */
+bool reader_counters(struct reader *reader, struct arena *arena, const void **bytes, size_t *size,
+                     struct error *err);
 
 /* With no `detail`, this is cheap and needs no pause; call memory_forget first to see a running target anew.
  * `tid` and the times of a live process come from procfs, which the caller adds. */
@@ -78,7 +83,7 @@ bool reader_areas(struct reader *reader, struct arena *arena, struct model_areas
  */
 bool reader_is_collecting(struct reader *reader);
 
-/* Read once and kept. The calls below read them too, if need be. */
+/* Read once and kept until memory_forget. The calls below read them too, if need be. */
 const struct model_classes *reader_classes(struct reader *reader, struct error *err);
 
 /* Visits every object once, class objects and garbage included, in the same order on every walk: by address

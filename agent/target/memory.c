@@ -54,6 +54,17 @@ const char *memory_missing_file(const struct memory *memory)
     return memory->missing_file;
 }
 
+void memory_forget(struct memory *memory)
+{
+    if (memory->kind != MEMORY_CORE)
+        memory->times_forgotten++;
+}
+
+uint64_t memory_generation(const struct memory *memory)
+{
+    return memory->times_forgotten + 1;
+}
+
 static size_t copy_pieces(struct memory *memory, target_addr address, uint8_t *out, size_t size)
 {
     if (memory->ops->copy && size > 2 * TARGET_PAGE_SIZE)
@@ -195,4 +206,21 @@ const struct os_thread *memory_find_thread(const struct memory *memory, pid_t ni
         return NULL;
     return bsearch(&(struct os_thread){ .nid = nid }, memory->threads.items, memory->threads.count,
                    sizeof(struct os_thread), compare_threads);
+}
+
+static bool runs_on(const struct os_thread *thread, target_addr stack_base, size_t size)
+{
+    return thread && thread->has_registers && stack_base - thread->registers.rsp <= size;
+}
+
+const struct os_thread *memory_thread_on_stack(const struct memory *memory, pid_t nid, target_addr stack_base,
+                                               size_t size)
+{
+    const struct os_thread *named = memory_find_thread(memory, nid);
+    if (runs_on(named, stack_base, size))
+        return named;
+    for (size_t i = 0; memory->kind == MEMORY_CORE && i < memory->threads.count; i++)
+        if (runs_on(&memory->threads.items[i], stack_base, size))
+            return &memory->threads.items[i];
+    return NULL;
 }

@@ -47,6 +47,8 @@ bool memory_string(struct memory *memory, target_addr address, char *out, size_t
 
 /* Drops the cache, so that later reads see a running process as it is by then. */
 void memory_forget(struct memory *memory);
+/* Grows each time that the cache is dropped, and is never 0. What was decoded before may be out of date. */
+uint64_t memory_generation(const struct memory *memory);
 
 /* A view for walking a heap, which other reads leave alone. A zeroed window is empty and ready. */
 struct memory_window {
@@ -99,6 +101,10 @@ void memory_resume(struct memory *memory);
 /* The threads of a paused process or a core; none otherwise. */
 const struct os_thread *memory_threads(const struct memory *memory, size_t *count);
 const struct os_thread *memory_find_thread(const struct memory *memory, pid_t nid);
+/* The thread with this nid, if its registers are known. A core taken from outside a pid namespace has other
+ * ids, so the thread whose sp lies in the `size` bytes below `stack_base` is the second choice. */
+const struct os_thread *memory_thread_on_stack(const struct memory *memory, pid_t nid, target_addr stack_base,
+                                               size_t size);
 
 /* Stops one thread of a live process, until memory_resume, and drops the cache. NULL when it is gone or does
  * not stop promptly. */

@@ -26,7 +26,6 @@ struct cache_slot {
 struct pause {
     pthread_t keeper;
     sem_t stopped, released;
-    sigset_t callers_mask;
     int timeout_ms;
     bool active, succeeded;
     struct error *err;
@@ -37,9 +36,10 @@ struct process_memory {
     struct process process;
     struct mapping_list all_mappings;
     struct cache_slot slots[CACHE_SLOTS];
-    uint64_t generation;
     struct pause pause;
     struct tracer sampler;
+    bool defers_job_control;
+    sigset_t callers_mask;
 };
 
 static struct process_memory *as_process(struct memory *memory)
@@ -66,7 +66,7 @@ static const uint8_t *cached_piece(struct memory *memory, target_addr address, s
     struct process_memory *live = CONTAINER_OF(memory, struct process_memory, memory);
     target_addr page = align_down(address, TARGET_PAGE_SIZE);
     struct cache_slot *slot = &live->slots[hash_u64(page) % CACHE_SLOTS];
-    if (UNLIKELY(slot->page != page || slot->generation != live->generation)) {
+    if (UNLIKELY(slot->page != page || slot->generation != memory_generation(memory))) {
         if (page == 0)
             return NULL;
         if (!slot->bytes)
@@ -75,17 +75,10 @@ static const uint8_t *cached_piece(struct memory *memory, target_addr address, s
         if (copy(memory, page, slot->bytes, TARGET_PAGE_SIZE) != TARGET_PAGE_SIZE)
             return NULL;
         slot->page = page;
-        slot->generation = live->generation;
+        slot->generation = memory_generation(memory);
     }
     *available = page + TARGET_PAGE_SIZE - address;
     return slot->bytes + (address - page);
-}
-
-void memory_forget(struct memory *memory)
-{
-    struct process_memory *live = as_process(memory);
-    if (live)
-        live->generation++;
 }
 
 /* Reopening through O_PATH means that a device is never opened. */
@@ -150,7 +143,6 @@ struct memory *memory_open_process(pid_t pid, struct error *err)
     struct process_memory *live = NEW(struct process_memory);
     live->memory = (struct memory){ .ops = &ops, .kind = MEMORY_PROCESS, .pid = process.pid };
     live->process = process;
-    live->generation = 1;
     if (list_mappings(live, err))
         return &live->memory;
     memory_close(&live->memory);
@@ -194,14 +186,24 @@ static void *keep_paused(void *argument)
 }
 
 /* If job control stopped the tool, the target would stay paused with it. */
-static void defer_job_control(struct pause *pause)
+static void defer_job_control(struct process_memory *live)
 {
+    if (live->defers_job_control)
+        return;
+    live->defers_job_control = true;
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGTSTP);
     sigaddset(&stops, SIGTTIN);
     sigaddset(&stops, SIGTTOU);
-    pthread_sigmask(SIG_BLOCK, &stops, &pause->callers_mask);
+    pthread_sigmask(SIG_BLOCK, &stops, &live->callers_mask);
+}
+
+static void allow_job_control(struct process_memory *live)
+{
+    if (live->defers_job_control)
+        pthread_sigmask(SIG_SETMASK, &live->callers_mask, NULL);
+    live->defers_job_control = false;
 }
 
 bool memory_pause(struct memory *memory, int timeout_ms, struct error *err)
@@ -213,10 +215,10 @@ bool memory_pause(struct memory *memory, int timeout_ms, struct error *err)
     *pause = (struct pause){ .timeout_ms = timeout_ms, .err = err };
     sem_init(&pause->stopped, 0, 0);
     sem_init(&pause->released, 0, 0);
-    defer_job_control(pause);
+    defer_job_control(live);
     errno = pthread_create(&pause->keeper, NULL, keep_paused, live);
     if (errno) {
-        pthread_sigmask(SIG_SETMASK, &pause->callers_mask, NULL);
+        allow_job_control(live);
         return error_from_errno(err, "cannot start a thread");
     }
     pause->active = true;
@@ -236,6 +238,7 @@ const struct os_thread *memory_pause_thread(struct memory *memory, pid_t tid, st
     }
     tracer_release(&live->sampler);
     memory_forget(memory);
+    defer_job_control(live);
     return tracer_stop_one(&live->sampler, &live->process, tid, err);
 }
 
@@ -246,11 +249,11 @@ void memory_resume(struct memory *memory)
         return;
     tracer_release(&live->sampler);
     struct pause *pause = &live->pause;
-    if (!pause->active)
-        return;
-    sem_post(&pause->released);
-    pthread_join(pause->keeper, NULL);
-    pause->active = false;
-    memory->threads.count = 0;
-    pthread_sigmask(SIG_SETMASK, &pause->callers_mask, NULL);
+    if (pause->active) {
+        sem_post(&pause->released);
+        pthread_join(pause->keeper, NULL);
+        pause->active = false;
+        memory->threads.count = 0;
+    }
+    allow_job_control(live);
 }

@@ -11,6 +11,7 @@ struct memory {
     enum memory_kind kind;
     pid_t pid;
     bool partial;
+    uint64_t times_forgotten;
     const char *missing_file;
     VECTOR(struct memory_mapping) mappings;
     VECTOR(struct os_thread) threads; /* ordered by nid */

@@ -1,0 +1,61 @@
+/* Where HotSpot keeps what is not Java objects. */
+#include "agent/model/library.h"
+#include "agent/readers/hotspot/heap.h"
+#include "agent/readers/hotspot/threads.h"
+
+struct area_list {
+    VECTOR(struct model_area);
+};
+
+/* ZGC maps one file several times over, with no fixed range. */
+static void add_heap(struct hotspot *vm, struct area_list *areas)
+{
+    size_t count;
+    const struct memory_mapping *mappings = memory_mappings(vm->memory, &count);
+    for (size_t i = 0; vm->z && i < count; i++)
+        if (strstr(mappings[i].path, "java_heap"))
+            VECTOR_PUSH(areas, (struct model_area){ MODEL_AREA_HEAP, mappings[i].start, mappings[i].end });
+    target_addr reserved = ADDRESS_OF(vm, GET_STATIC(vm, heap), heap_reserved),
+                start = GET(vm, reserved, range_start);
+    if (!vm->z)
+        VECTOR_PUSH(
+            areas, (struct model_area){ MODEL_AREA_HEAP, start, start + GET(vm, reserved, range_words) * 8 });
+}
+
+/* The bounds of metaspace are not exported, so it is taken to be the mappings that classes lie in. */
+static void add_metaspace(struct hotspot *vm, const struct model_classes *classes, struct area_list *areas)
+{
+    SCOPED_MAP(pages);
+    for (size_t i = 0; i < classes->count; i++) {
+        const struct hs_klass *klass = CONTAINER_OF(classes->items[i], struct hs_klass, model);
+        target_addr pool = klass->layout > 0 ? GET(vm, klass->address, klass_pool) : 0;
+        const target_addr parts[] = { klass->address, pool, GET(vm, pool, pool_cache) };
+        for (size_t j = 0; j < COUNT_OF(parts); j++)
+            if (parts[j] && !map_insert(&pages, parts[j] / 4096)->number++)
+                VECTOR_PUSH(areas, (struct model_area){ MODEL_AREA_METASPACE, parts[j], parts[j] });
+    }
+}
+
+bool hs_read_areas(struct reader *reader, struct arena *arena, struct model_areas *out, struct error *err)
+{
+    struct hotspot *vm = as_hotspot(reader);
+    const struct model_classes *classes = hs_list_classes(reader, err);
+    if (!classes)
+        return false;
+    struct area_list areas = { 0 };
+    add_heap(vm, &areas);
+    add_metaspace(vm, classes, &areas);
+    VECTOR_FOREACH (heap, &vm->code_heaps)
+        VECTOR_PUSH(&areas, (struct model_area){ MODEL_AREA_CODE, heap->low, heap->limit });
+    SCOPED_THREADS(threads, vm);
+    VECTOR_FOREACH (thread, &threads) {
+        target_addr base = GET(vm, *thread, thread_stack_base);
+        VECTOR_PUSH(&areas, (struct model_area){ MODEL_AREA_STACKS,
+                                                 base - GET(vm, *thread, thread_stack_size), base });
+    }
+    out->items = arena_copy(arena, areas.items, areas.count * sizeof *areas.items);
+    out->count = areas.count;
+    out->direct_buffer_bytes = library_direct_buffer_bytes(reader);
+    VECTOR_DEINIT(&areas);
+    return true;
+}
