@@ -154,6 +154,13 @@ struct utf8 name_package(struct utf8 class_name)
     return (struct utf8){ class_name.chars, slash ? slash - class_name.chars : 0 };
 }
 
+struct utf8 name_to_slashes(char *name)
+{
+    for (char *dot = name; (dot = strchr(dot, '.'));)
+        *dot = '/';
+    return utf8_of(name);
+}
+
 static char *append_dotted(char *out, struct utf8 name)
 {
     for (size_t i = 0; i < name.length; i++)

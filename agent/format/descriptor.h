@@ -80,6 +80,9 @@ const char *descriptor_primitive_name(char kind);
 /* The package of a class that is no array, with slashes; empty for the unnamed package. */
 struct utf8 name_package(struct utf8 class_name);
 
+/* Turns java.lang.String into java/lang/String, in place. */
+struct utf8 name_to_slashes(char *name);
+
 /* The Java language's spellings. The caller frees the result. */
 
 /* java/lang/String gives java.lang.String. */

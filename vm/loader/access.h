@@ -23,3 +23,8 @@ bool class_check_access(struct thread *self, const struct class *user, const str
  * with an exception pending when class_nest_host fails. */
 bool member_is_accessible(struct thread *self, struct class *user, const struct class *named,
                           struct class *holder, uint16_t flags);
+
+/* For messages: why modules keep `user` from `class`; and ", (why a nest is not confirmed)" or nothing. */
+const char *describe_module_denial(struct thread *self, struct arena *texts, const struct class *user,
+                                   const struct class *class);
+const char *describe_nest_errors(struct arena *texts, const struct class *a, const struct class *b);

@@ -18,3 +18,6 @@ bool throw_abstract_method(struct thread *self, struct class *receiver, struct m
 bool throw_not_implemented(struct thread *self, struct class *receiver, struct class *interface);
 /* HotSpot's ClassCastException, which names modules and loaders. Returns false. */
 bool throw_class_cast(struct thread *self, struct class *class, struct class *target);
+
+/* Whether a method of `class` with the same name and descriptor overrides `method` directly (JVMS 5.4.5). */
+bool class_can_override(const struct class *class, const struct method *method);

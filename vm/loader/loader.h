@@ -5,20 +5,6 @@
 #include "agent/base/vector.h"
 #include "vm/model/thread.h"
 
-#include <stdio.h>
-
-/* Boot sets these from the command line, before loader_init. */
-struct loader_options {
-    const char *boot_append;      /* -Xbootclasspath/a: folders and jars, joined by colons; or NULL */
-    VECTOR(const char *) patches; /* each --patch-module value: MODULE=PATH */
-    bool preview;                 /* --enable-preview */
-    bool skip_verification;       /* -Xverify:none */
-    bool verify_jdk;              /* -Xverify:all */
-    bool verbose;                 /* -verbose:class; may change at any time */
-};
-
-extern struct loader_options loader_options;
-
 /* Totals since the start. They count neither arrays nor primitives. Bytes are those of class files. */
 struct loader_statistics {
     int64_t loaded, unloaded, loaded_bytes, unloaded_bytes;
@@ -62,6 +48,10 @@ struct class *class_find_loaded(struct loader *loader, const struct symbol *name
 
 /* The UTF8 constant `index` of the class's file. It lives as long as the class. Does not stop. */
 const struct symbol *class_symbol(const struct class *class, uint16_t index);
+
+/* Copies that live as long as the loader. Neither stops. */
+void *loader_copy(struct loader *loader, const void *bytes, size_t size);
+const char *loader_strdup(struct loader *loader, const char *text);
 
 /* Keeps `other` loaded for as long as `loader` is. Does not stop. */
 void loader_keep_alive(struct loader *loader, const struct class *other);

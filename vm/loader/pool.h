@@ -20,6 +20,9 @@ struct method *pool_resolve_method(struct thread *self, struct class *class, uin
                                    enum bytecode opcode);
 struct method *pool_peek_method(const struct class *class, uint16_t index, enum bytecode opcode);
 
+/* The value of an INTEGER, FLOAT, LONG or DOUBLE. */
+union value pool_number(const struct class *class, uint16_t index);
+
 /* Any loadable constant as an object, with numbers boxed. The slot lives as long as the class and never
  * changes; it holds null for a dynamic constant that is null. */
 ref_t *pool_resolve_constant(struct thread *self, struct class *class, uint16_t index);

@@ -18,3 +18,15 @@ struct field *resolve_field(struct thread *self, const struct member_request *re
  * method is returned as it is declared. Initializes nothing. */
 struct method *resolve_method(struct thread *self, const struct member_request *request,
                               enum handle_kind kind, bool is_interface);
+
+/* The two halves of each, for a constant pool, which keeps the result of the first: finding the member, with
+ * access checks and loader constraints; and the checks that depend on how it is used. The second half with a
+ * NULL `self` throws nothing and does not stop. */
+
+struct field *find_field(struct thread *self, const struct member_request *request);
+bool field_suits(struct thread *self, const struct class *named, const struct field *field, bool as_static);
+
+struct method *find_method(struct thread *self, const struct member_request *request, enum handle_kind kind,
+                           bool is_interface);
+struct method *method_for_use(struct thread *self, const struct class *caller, const struct class *named,
+                              struct method *method, enum handle_kind kind);
