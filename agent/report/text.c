@@ -169,10 +169,15 @@ static int write_json_piece(const char *piece, size_t size, void *out)
     return 0;
 }
 
-void json_write(FILE *out, json_t *value, bool one_line)
+void json_write_part(FILE *out, json_t *value, bool one_line)
 {
     size_t layout = one_line ? JSON_COMPACT : JSON_INDENT(2);
     json_dump_callback(value, write_json_piece, out, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
-    fputc('\n', out);
     json_decref(value);
+}
+
+void json_write(FILE *out, json_t *value, bool one_line)
+{
+    json_write_part(out, value, one_line);
+    fputc('\n', out);
 }

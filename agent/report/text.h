@@ -23,3 +23,5 @@ json_t *address_json(uint64_t address);
 
 /* Writes the value, with no raw control character, and a newline. Releases the value. */
 void json_write(FILE *out, json_t *value, bool one_line);
+/* The same without the newline, for a value within a document that is streamed. */
+void json_write_part(FILE *out, json_t *value, bool one_line);

@@ -4,9 +4,8 @@
 #include "agent/base/file.h"
 #include "agent/base/output_file.h"
 #include "agent/base/units.h"
-#include "agent/readers/counters.h"
 #include "agent/report/text.h"
-#include "agent/target/staging.h"
+#include "tools/common/staged_dump.h"
 #include "tools/common/tool.h"
 
 #include <fcntl.h>
@@ -16,26 +15,7 @@
 #include <sys/vfs.h>
 #include <zlib.h>
 
-/* A dump is about as large as the heap's contents; at worst, with references widened to 8 bytes, twice that.
- * Classes and their names come on top, and gzip usually leaves under a quarter. */
-enum { WORST_GROWTH = 2, USUAL_COMPRESSION = 4, FIRST_RELEASE_WITH_GZIP = 15 };
-#define METADATA_BYTES (4 * MIB)
 #define COPY_BYTES (4 * MIB)
-
-static bool measure_heap(struct jvm *jvm, struct arena *arena, uint64_t *used, struct error *err)
-{
-    struct model_heap heap;
-    if (!query_heap(jvm, arena, &heap, err)) {
-        *used = MAX(jvm->process.resident_bytes, 0);
-        return err->code == ENOSYS; /* early builds of JDK 8 */
-    }
-    *used = 0;
-    for (int kind = MODEL_SPACE_WHOLE; kind <= MODEL_SPACE_OLD; kind++)
-        if (heap.spaces[kind].present &&
-            (kind == MODEL_SPACE_WHOLE || !heap.spaces[MODEL_SPACE_WHOLE].present))
-            *used += MAX(heap.spaces[kind].used, 0);
-    return true;
-}
 
 static bool check_room(const struct output_file *out, uint64_t needed, struct error *err)
 {
@@ -80,15 +60,21 @@ static bool copy(int staged, uint64_t size, int gzip_level, const struct output_
     return count == 0 && (closed || error_from_errno(err, "cannot write %s", out->path));
 }
 
-static bool deliver(const struct staging *staging, int gzip_level, struct output_file *out, struct error *err)
+struct delivery {
+    pid_t pid;
+    int gzip_level;
+    struct output_file *out;
+};
+
+static bool deliver(void *context, int staged, struct error *err)
 {
-    AUTO_CLOSE int staged = staging_take(staging, err);
-    if (staged < 0)
-        return false;
+    const struct delivery *delivery = context;
+    struct output_file *out = delivery->out;
+    int gzip_level = delivery->gzip_level;
     struct stat status;
     char magic[2];
     if (fstat(staged, &status) != 0 || pread(staged, magic, sizeof magic, 0) != sizeof magic)
-        return error_set(err, "JVM %d wrote an empty dump", staging->process->pid);
+        return error_set(err, "JVM %d wrote an empty dump", delivery->pid);
     if (memcmp(magic, "\x1f\x8b", sizeof magic) == 0) /* older JVMs ignore the level */
         gzip_level = 0;
     return ((!gzip_level && adopt(staged, out)) || copy(staged, status.st_size, gzip_level, out, err)) &&
@@ -98,29 +84,13 @@ static bool deliver(const struct staging *staging, int gzip_level, struct output
 static bool write_dump(struct jvm *jvm, const struct request *request, struct arena *arena, struct error *err)
 {
     CLEANUP(output_file_discard) struct output_file out = { 0 };
-    uint64_t used;
-    if (!output_file_open(&out, request->file, request->force, err) || !measure_heap(jvm, arena, &used, err))
-        return false;
-    uint64_t plain = used + METADATA_BYTES, final = request->gzip_level ? plain / USUAL_COMPRESSION : plain;
-    bool jvm_compresses =
-        !jvm->is_cjvm && counters_identity(&jvm->counters).release >= FIRST_RELEASE_WITH_GZIP;
-    struct staging_needs needs = { jvm_compresses ? final : plain, plain * WORST_GROWTH, request->stage_dir,
-                                   dirname(arena_strdup(arena, request->file)) };
-    if (!check_room(&out, final, err))
-        return false;
-
-    AUTO_CLOSE int connection = query_connect(jvm, err);
-    CLEANUP(staging_close) struct staging staging = { 0 };
-    if (connection < 0 || !staging_open(&staging, &jvm->process, connection, &needs, err))
-        return false;
-    const char *level = request->gzip_level ? arena_format(arena, "%d", request->gzip_level) : NULL;
-    struct attach_request order = { "dumpheap", { staging.path, request->live ? "-live" : "-all", level } };
-    const char *reply = query_exchange(jvm, connection, &order, staging_written, &staging, arena, err);
-    if (!reply)
-        return false;
-    if (!strstr(reply, "Heap dump file created"))
-        return query_fail_quoting(jvm, order.operation, reply, err);
-    return deliver(&staging, request->gzip_level, &out, err);
+    struct dump_order order = { request->live, request->gzip_level, request->stage_dir,
+                                dirname(arena_strdup(arena, request->file)) };
+    struct delivery delivery = { jvm->process.pid, request->gzip_level, &out };
+    return output_file_open(&out, request->file, request->force, err) &&
+           staged_dump_estimate(jvm, arena, &order.plain_bytes, err) &&
+           check_room(&out, staged_dump_final_bytes(&order), err) &&
+           staged_dump_take(jvm, &order, deliver, &delivery, arena, err);
 }
 
 bool dump_heap(struct jvm *jvm, const struct request *request, struct arena *arena, struct error *err)

@@ -177,7 +177,7 @@ static bool claim_instance_classes(struct hprof_reader *reader, struct error *er
     return true;
 }
 
-/* In JDK 5 an array may name the class of its elements instead of its own. */
+/* The class that an array names may be missing from the dump, or be that of its elements. */
 static void claim_array_classes(struct hprof_reader *reader)
 {
     MAP_FOREACH (entry, &reader->array_tallies) {

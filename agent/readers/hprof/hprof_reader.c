@@ -65,16 +65,14 @@ struct hprof_reader *hprof_open(int fd, const struct hprof_options *options, con
     }
     hprof_read_roots(reader);
     hprof_measure(reader, options->layout);
-    map_deinit(&reader->strings);
     return reader;
 }
 
 void hprof_close(struct hprof_reader *reader)
 {
-    struct map *maps[] = { &reader->strings,       &reader->frames,          &reader->traces,
-                           &reader->name_by_class, &reader->class_by_serial, &reader->instance_tallies,
-                           &reader->array_tallies, &reader->classes,         &reader->class_items,
-                           &reader->odd_arrays };
+    struct map *maps[] = { &reader->frames,          &reader->traces,           &reader->name_by_class,
+                           &reader->class_by_serial, &reader->instance_tallies, &reader->array_tallies,
+                           &reader->classes,         &reader->class_items,      &reader->odd_arrays };
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_deinit(maps[i]);
     VECTOR_FOREACH (segment, &reader->segments) {
@@ -82,6 +80,8 @@ void hprof_close(struct hprof_reader *reader)
         VECTOR_DEINIT(&segment->part_ends);
     }
     VECTOR_DEINIT(&reader->segments);
+    VECTOR_DEINIT(&reader->strings);
+    free(reader->string_slots);
     VECTOR_DEINIT(&reader->snapshot.classes);
     VECTOR_DEINIT(&reader->snapshot.threads);
     VECTOR_DEINIT(&reader->snapshot.roots);

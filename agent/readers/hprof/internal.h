@@ -34,7 +34,12 @@ struct hprof_reader {
     unsigned dump_count;
     uint64_t records_end; /* where the records that describe the chosen dump end */
     VECTOR(struct segment) segments;
-    struct map strings, frames, traces; /* by id or serial -> the offset of the record */
+    offset_list strings; /* the records */
+    /* A hash table of their numbers from 1, by id. A map would take longer to fill than a shallow histogram
+     * does. */
+    uint32_t *string_slots;
+    size_t string_slot_count;
+    struct map frames, traces; /* by id or serial -> the offset of the record */
     struct map name_by_class, class_by_serial;
     struct map instance_tallies, array_tallies; /* by class id */
     struct tally primitive_tallies[HPROF_TYPE_COUNT];
@@ -59,6 +64,7 @@ static inline struct cursor hprof_record_body(const struct hprof_reader *reader,
 bool hprof_map_file(struct hprof_reader *reader, int fd, const struct hprof_options *options,
                     const struct scratch *scratch, struct error *err);
 bool hprof_index_records(struct hprof_reader *reader, unsigned wanted_dump, struct error *err);
+void hprof_index_strings(struct hprof_reader *reader); /* which the survey runs beside its own work */
 bool hprof_survey(struct hprof_reader *reader, struct error *err);
 bool hprof_read_classes(struct hprof_reader *reader, struct error *err);
 void hprof_read_roots(struct hprof_reader *reader);

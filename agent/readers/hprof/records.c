@@ -41,7 +41,8 @@ static bool index_record(struct hprof_reader *reader, const struct record *recor
     unsigned id_size = reader->snapshot.id_size;
     struct cursor in = hprof_range(reader, record->start, record->end);
     if (record->tag == HPROF_UTF8) {
-        map_insert(&reader->strings, hprof_read_id(&in, id_size))->number = record->offset;
+        VECTOR_PUSH(&reader->strings, record->offset);
+        hprof_read_id(&in, id_size);
     } else if (record->tag == HPROF_FRAME) {
         map_insert(&reader->frames, hprof_read_id(&in, id_size))->number = record->offset;
     } else if (record->tag == HPROF_TRACE) {
@@ -61,6 +62,29 @@ static bool is_zero_to_the_end(const struct hprof_reader *reader, uint64_t offse
 {
     const uint8_t *at = reader->bytes + offset;
     return *at == 0 && memcmp(at, at + 1, reader->size - offset - 1) == 0;
+}
+
+static uint64_t string_id(const struct hprof_reader *reader, uint32_t number)
+{
+    return snapshot_load_id(&reader->snapshot,
+                            reader->bytes + reader->strings.items[number - 1] + HPROF_RECORD_HEADER_SIZE);
+}
+
+/* The slot that has the id, or the empty one where it belongs. */
+static uint32_t *string_slot(const struct hprof_reader *reader, uint64_t id)
+{
+    size_t mask = reader->string_slot_count - 1, at = hash_u64(id) & mask;
+    while (reader->string_slots[at] && string_id(reader, reader->string_slots[at]) != id)
+        at = (at + 1) & mask;
+    return &reader->string_slots[at];
+}
+
+void hprof_index_strings(struct hprof_reader *reader)
+{
+    reader->string_slot_count = 4UL << (63 - __builtin_clzll(reader->strings.count | 1));
+    reader->string_slots = must_alloc(reader->string_slot_count, sizeof *reader->string_slots);
+    for (size_t number = 1; number <= MIN(reader->strings.count, UINT32_MAX); number++)
+        *string_slot(reader, string_id(reader, number)) = number;
 }
 
 bool hprof_index_records(struct hprof_reader *reader, unsigned wanted_dump, struct error *err)
@@ -103,10 +127,10 @@ bool hprof_index_records(struct hprof_reader *reader, unsigned wanted_dump, stru
 
 const char *hprof_string(struct hprof_reader *reader, uint64_t id, const char *fallback)
 {
-    const struct map_entry *entry = map_find(&reader->strings, id);
-    if (!entry)
+    uint32_t number = *string_slot(reader, id);
+    if (!number)
         return fallback;
-    struct cursor in = hprof_record_body(reader, entry->number);
+    struct cursor in = hprof_record_body(reader, reader->strings.items[number - 1]);
     hprof_read_id(&in, reader->snapshot.id_size);
     return arena_strndup(&reader->arena, (const char *)in.at, MIN(cursor_remaining(&in), UINT16_MAX));
 }

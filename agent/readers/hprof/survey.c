@@ -85,10 +85,15 @@ ALWAYS_INLINE void survey_items(struct surveyor *self, struct segment *segment, 
     self->id_bits |= id_bits;
 }
 
+/* Item 0 is the strings, and the others are the segments. */
 static void survey_segment(void *context, size_t index, unsigned worker)
 {
     struct survey *survey = context;
-    struct segment *segment = &survey->reader->segments.items[index];
+    if (index == 0) {
+        hprof_index_strings(survey->reader);
+        return;
+    }
+    struct segment *segment = &survey->reader->segments.items[index - 1];
     struct cursor in = hprof_range(survey->reader, segment->start, segment->end);
     if (survey->reader->snapshot.id_size == 8)
         survey_items(&survey->workers[worker], segment, in, 8);
@@ -123,7 +128,7 @@ bool hprof_survey(struct hprof_reader *reader, struct error *err)
 {
     AUTO_FREE struct survey *survey = NEW(struct survey);
     survey->reader = reader;
-    parallel_for(reader->segments.count, survey_segment, survey);
+    parallel_for(reader->segments.count + 1, survey_segment, survey);
     uint64_t id_bits = LENGTH_RESIDUES;
     for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++) {
         id_bits |= survey->workers[i].id_bits;

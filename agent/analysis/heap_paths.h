@@ -1,0 +1,52 @@
+/* Why an object is alive: shortest paths from the roots, and its referrers. */
+#pragma once
+
+#include "agent/analysis/heap_index.h"
+
+/* A breadth-first search from the roots, which goes on only as far as each question needs. */
+struct heap_search {
+    const struct heap_index *index;
+    bool weak; /* follows the referents of weak, soft, final and phantom references */
+    heap_node *from, *queue;
+    uint32_t head, tail;
+    heap_node current, goal;
+    bool met_goal;
+};
+
+bool heap_search_init(struct heap_search *search, const struct heap_index *index, bool weak,
+                      struct error *err);
+void heap_search_deinit(struct heap_search *search);
+
+struct heap_step {
+    heap_node node;
+    const char *via;  /* how the step before holds it; for the first step, the kind of root */
+    uint32_t repeats; /* a run of like steps is given once, by its last node */
+};
+
+struct heap_path {
+    struct heap_step *steps; /* from the root down */
+    size_t count;            /* 0 if there is no path */
+};
+
+struct heap_path heap_shortest_path(struct heap_search *search, heap_node node, struct arena *arena);
+
+/* On a search that is used for nothing else: each call gives the next shortest path that reaches `node` from
+ * another referrer. */
+struct heap_path heap_next_path(struct heap_search *search, heap_node node, struct arena *arena);
+
+/* "table", "[3]", "static CACHE", "<class>", "local in Main.run(Main.java:7)"; NULL if `from` has no
+ * reference to `to`. */
+const char *heap_reference_name(const struct heap_index *index, heap_node from, heap_node to,
+                                struct arena *arena);
+
+/* "root (thread):", "table ->", "next, 40 times ->" */
+const char *heap_step_name(const struct heap_step *step, bool is_first, struct arena *arena);
+
+/* The kind of root that the node is, or NULL. */
+const char *heap_root_name(const struct heap_index *index, heap_node node);
+
+/* "Main.run(Main.java:7)" */
+const char *heap_frame_name(const struct model_frame *frame, struct arena *arena);
+
+/* Adds the objects that hold `node`, in no order. */
+void heap_referrers(const struct heap_index *index, heap_node node, heap_nodes *referrers);
