@@ -8,3 +8,6 @@ add_custom_command(OUTPUT targets.stamp
   COMMAND ${CMAKE_COMMAND} -E touch targets.stamp
   DEPENDS ${sources})
 add_custom_target(targets ALL DEPENDS targets.stamp)
+
+add_executable(deny_ptrace deny_ptrace.c)
+set_target_properties(deny_ptrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)

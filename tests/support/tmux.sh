@@ -5,7 +5,7 @@
 #   screen_keys Down Enter                         as tmux names them
 #   screen_await 'Spinner\.spin'                   an extended regular expression, for one line
 
-screen_patience=60
+screen_patience=${SCREEN_PATIENCE:-60}
 
 screen_tmux() {
     LC_ALL=C.UTF-8 tmux -u -f /dev/null -S "$screen_directory/tmux.socket" "$@"

@@ -1,6 +1,7 @@
 #include "agent/readers/text/saved_dump.h"
 #include "agent/report/threads.h"
 #include "tools/cjstack/hot.h"
+#include "tools/cjstack/profile.h"
 #include "tools/cjstack/virtual.h"
 #include "tools/common/options.h"
 #include "tools/common/select.h"
@@ -12,13 +13,15 @@
 enum { MOST_BLOCKERS = 20 };
 
 static struct thread_query query;
+static struct profile_request profile;
 static long hot_count, dump_index;
 static int64_t interval = NS_PER_SECOND / 2;
 static const char *saved_file, *stage_dir;
 static bool blockers, fold, with_virtual, json;
 
 static const struct command_line command_line = {
-    .usage = "[OPTION...] [TARGET]\n--hot N [--interval TIME] [TARGET]\n[OPTION...] --file FILE [NID]",
+    .usage = "[OPTION...] [TARGET]\n--hot N [--interval TIME] [TARGET]\n[OPTION...] --file FILE [NID]\n"
+             "--profile SECONDS [--wall] [-o FILE] [TARGET]",
     .summary =
         "Prints the stacks of a JVM's threads, and its deadlocks. Given a thread id, it prints that thread.",
     .options =
@@ -37,6 +40,13 @@ static const struct command_line command_line = {
               .text = &stage_dir },
             { "--file", "FILE", "read a saved dump or a log; - is standard input", .text = &saved_file },
             { "--index", "N", "take the file's Nth dump instead of its last", .count = &dump_index },
+            { "--profile", "SECONDS", "sample stacks for this long, and print the hottest methods",
+              .duration = &profile.duration_ns },
+            { "--wall", .help = "profile the threads that wait too", .flag = &profile.wall },
+            { "-o --output", "FILE",
+              "write the profile as collapsed stacks, or to NAME.html as a flame graph",
+              .text = &profile.output },
+            { "--force", .help = "replace that file", .flag = &profile.force },
             { "--json", .help = "write JSON", .flag = &json },
             TIMEOUT_OPTION,
             { 0 },
@@ -175,6 +185,12 @@ static bool names_saved_dump(const char *word, struct arena *arena)
 
 static void check_options(void)
 {
+    if (profile.duration_ns && (hot_count || saved_file || blockers || fold || with_virtual ||
+                                query.synchronizers || query.extended))
+        tool_usage_error(
+            "--profile samples a running JVM, and goes only with --wall, -o, --force and --json");
+    if (!profile.duration_ns && (profile.wall || profile.output || profile.force))
+        tool_usage_error("--wall, -o and --force need --profile");
     if (hot_count && (saved_file || blockers || fold || with_virtual))
         tool_usage_error(
             "--hot measures running JVMs, and goes with none of --file, --blockers, --fold and --virtual");
@@ -195,6 +211,9 @@ int main(int argc, char **argv)
     check_options();
 
     struct error err;
+    profile.json = json;
+    if (profile.duration_ns)
+        return profile_report(target, &profile, &err) ? tool_finish() : tool_fail(&err);
     struct dump dump = { 0 };
     bool done = hot_count
                     ? hot_report(target, &(struct hot_request){ hot_count, interval, query, json }, &err)

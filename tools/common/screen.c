@@ -116,7 +116,8 @@ static struct screen_event mouse_event(void)
             event.key = SCREEN_WHEEL_UP;
         else if (mouse.bstate & BUTTON5_PRESSED)
             event.key = SCREEN_WHEEL_DOWN;
-        else if (mouse.bstate & BUTTON1_PRESSED)
+        else if (mouse.bstate &
+                 BUTTON1_RELEASED) /* or a click on Quit would leave its release to the shell */
             event.key = SCREEN_CLICK;
     }
     VECTOR_FOREACH (button, &buttons)

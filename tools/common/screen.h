@@ -56,6 +56,8 @@ struct screen_event screen_wait(int wake_fd, int timeout_ms);
 
 /* The columns that screen_put needs for the whole text. */
 int screen_width(const char *text);
+/* The bytes of as many words as fit, or of as much of the first word. `text` comes from text_harmless. */
+size_t screen_fit_words(const char *text, int width);
 
 /* Draws within `width` columns and the screen, ending with an ellipsis if the text is cut. Returns the column
  * after the last one drawn. */
@@ -64,8 +66,6 @@ int screen_printf(int row, int column, int width, enum style style, const char *
     PRINTF_LIKE(5, 6);
 /* Aligns right, and cuts the start of a text that does not fit. */
 void screen_put_right(int row, int column, int width, enum style style, const char *text);
-/* Draws as many whole words as fit, and returns the rest of the text. */
-const char *screen_put_words(int row, int column, int width, enum style style, const char *text);
 /* Repeats a character that is one column wide. */
 void screen_fill(int row, int column, int width, enum style style, const char *character);
 /* Changes the style of what is already drawn. */

@@ -142,20 +142,30 @@ void screen_put_right(int row, int column, int width, enum style style, const ch
         mvaddwstr(row, column + width - used, glyphs.items + first);
 }
 
-const char *screen_put_words(int row, int column, int width, enum style style, const char *text)
+static size_t fit_characters(const char *text, int width)
+{
+    const unsigned char *start = (const unsigned char *)text, *end = start;
+    for (const unsigned char *at = start; *at; end = at) {
+        wchar_t character = next_character(&at);
+        width -= screen_is_utf8() ? abs(wcwidth(character)) : 1;
+        if (width < 0 && end != start)
+            break;
+    }
+    return end - start;
+}
+
+size_t screen_fit_words(const char *text, int width)
 {
     const char *end = text;
     for (int used = 0; *end;) {
         const char *next = strchrnul(end + strspn(end, " "), ' ');
         AUTO_FREE char *word = must_strndup(end, next - end);
         used += screen_width(word);
-        if (used > width && end != text)
-            break;
+        if (used > width)
+            return end == text ? fit_characters(text, width) : (size_t)(end - text);
         end = next;
     }
-    AUTO_FREE char *line = must_strndup(text, end - text);
-    screen_put(row, column, width, style, line);
-    return end + strspn(end, " ");
+    return end - text;
 }
 
 void screen_fill(int row, int column, int width, enum style style, const char *character)

@@ -88,12 +88,12 @@ static bool can_trust_inlining(struct hotspot *vm, const struct hs_frame *frame)
 static bool decode_compiled(struct decoder *decoder, const struct hs_frame *frame)
 {
     struct hotspot *vm = decoder->vm;
+    bool with_inlined = can_trust_inlining(vm, frame);
+    decoder->out->approximate |= !with_inlined;
     if (!frame->scope) {
         add_frame(decoder, frame->method, 0, MODEL_FRAME_COMPILED);
         return true;
     }
-    bool with_inlined = can_trust_inlining(vm, frame);
-    decoder->out->approximate |= !with_inlined;
     struct hs_scope scope = { .caller = frame->scope };
     for (int depth = 0; scope.caller; depth++) {
         if (depth == MAX_INLINE_DEPTH || !hs_read_scope(vm, &frame->blob, scope.caller, &scope))

@@ -1,0 +1,87 @@
+#include "tools/cjtop/watch/vitals.h"
+
+#include "agent/base/clock.h"
+#include "agent/readers/counters.h"
+
+/* What the counters' three collectors stand for. */
+static const char *collector_name(enum model_collector collector, int index)
+{
+    static const char *const usual[MAX_COLLECTORS] = { "young", "full", "concurrent" };
+    static const char *const z[MAX_COLLECTORS] = { "minor", "full", "major" };
+    static const char *const shenandoah[MAX_COLLECTORS] = { "partial", "whole-heap", "concurrent" };
+    if (collector == MODEL_COLLECTOR_CMS && index == 1)
+        return "old";
+    return (collector == MODEL_COLLECTOR_Z            ? z
+            : collector == MODEL_COLLECTOR_SHENANDOAH ? shenandoah
+                                                      : usual)[index];
+}
+
+static int64_t ticks_to_ns(const struct perfdata *counters, int64_t ticks)
+{
+    int64_t frequency = perfdata_number(counters, 0, "sun.os.hrt.frequency");
+    double nanoseconds = frequency > 0 && ticks >= 0 ? (double)ticks * NS_PER_SECOND / frequency : -1;
+    return nanoseconds < (double)INT64_MAX / (MAX_COLLECTORS + 1) ? (int64_t)nanoseconds : -1;
+}
+
+static void read_collectors(const struct perfdata *counters, enum model_collector kind, struct vitals *vitals)
+{
+    vitals->collections = vitals->pause_ns = -1;
+    for (int i = 0; i < MAX_COLLECTORS; i++) {
+        int64_t count = perfdata_number(counters, -1, "sun.gc.collector.%d.invocations", i);
+        if (count < 0 || count > INT64_MAX / MAX_COLLECTORS)
+            continue;
+        int64_t entered = perfdata_number(counters, -1, "sun.gc.collector.%d.lastEntryTime", i);
+        int64_t left = perfdata_number(counters, -1, "sun.gc.collector.%d.lastExitTime", i);
+        vitals->collectors[i] = (struct collector_totals){
+            collector_name(kind, i), count,
+            ticks_to_ns(counters, perfdata_number(counters, -1, "sun.gc.collector.%d.time", i)),
+            ticks_to_ns(counters, left < entered ? -1 : growth(entered, left))
+        };
+        vitals->collections = MAX(vitals->collections, 0) + count;
+        vitals->pause_ns = MAX(vitals->pause_ns, 0) + MAX(vitals->collectors[i].time_ns, 0);
+    }
+}
+
+static int64_t sum(int64_t a, int64_t b)
+{
+    return a < 0 || b < 0 || a > INT64_MAX - b ? -1 : a + b;
+}
+
+void vitals_set_heap(struct vitals *vitals, const struct model_heap *heap)
+{
+    const struct model_space *whole = &heap->spaces[MODEL_SPACE_WHOLE];
+    vitals->heap_used = whole->present ? whole->used : heap->spaces[MODEL_SPACE_OLD].present ? 0 : -1;
+    vitals->heap_max = whole->present ? space_limit(whole) : vitals->heap_used;
+    for (int kind = MODEL_SPACE_EDEN; !whole->present && kind <= MODEL_SPACE_OLD; kind++) {
+        if (!heap->spaces[kind].present)
+            continue;
+        vitals->heap_used = sum(vitals->heap_used, heap->spaces[kind].used);
+        vitals->heap_max = sum(vitals->heap_max, space_limit(&heap->spaces[kind]));
+    }
+    if (model_flags_number(&heap->flags, "MaxHeapSize") > 0)
+        vitals->heap_max = model_flags_number(&heap->flags, "MaxHeapSize");
+}
+
+bool vitals_read(struct jvm *jvm, struct vitals *vitals, struct model_heap *heap, struct error *err)
+{
+    struct process_times times;
+    if (!process_refresh(&jvm->process, err) || !process_times(&jvm->process, &times, err))
+        return false;
+    /* This clock is exact, whereas procfs counts in hundredths of a second. */
+    clockid_t clock;
+    struct timespec cpu;
+    if (clock_getcpuclockid(jvm->process.pid, &clock) == 0 && clock_gettime(clock, &cpu) == 0)
+        times.cpu_ns = cpu.tv_sec * NS_PER_SECOND + cpu.tv_nsec;
+    *vitals = (struct vitals){ clock_now(), times.cpu_ns, times.age_ns, jvm->process.resident_bytes,
+                               jvm->process.thread_count };
+
+    struct error ignored;
+    const struct perfdata *counters =
+        jvm_has_counters(jvm) && jvm_read_counters(jvm, &ignored) ? &jvm->counters : &(struct perfdata){ 0 };
+    counters_heap(counters, heap);
+    vitals_set_heap(vitals, heap);
+    read_collectors(counters, heap->collector, vitals);
+    vitals->safepoints = perfdata_number(counters, -1, "sun.rt.safepoints");
+    vitals->safepoint_ns = ticks_to_ns(counters, perfdata_number(counters, -1, "sun.rt.safepointTime"));
+    return true;
+}
