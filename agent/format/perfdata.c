@@ -47,7 +47,7 @@ bool perfdata_parse(struct perfdata *data, char *bytes, size_t length, struct er
         return error_set(err, "the counters have no valid header");
     if (header.major != PERFDATA_MAJOR || header.byte_order != PERFDATA_LITTLE_ENDIAN)
         return error_set(err, "the counters are not in little-endian format %d", PERFDATA_MAJOR);
-    data->accessible = header.accessible;
+    data->header = header;
 
     size_t offset = (uint32_t)header.first_entry;
     for (int32_t i = 0; i < header.entry_count; i++) {

@@ -53,7 +53,7 @@ struct counter {
 /* One reading of all counters, in the file's order. Zeroed, it is empty. */
 struct perfdata {
     VECTOR(struct counter) counters;
-    bool accessible;
+    struct perfdata_header header;
 };
 
 /* Replaces what `data` held. Names and strings point into `bytes`, where strings that fill their vector are

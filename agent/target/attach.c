@@ -97,7 +97,7 @@ static bool handles_quit(const struct jvm *jvm, const char *vm_arguments)
     if (!(jvm->process.caught_signals >> (SIGQUIT - 1) & 1))
         return false;
     return jvm_has_thread(&jvm->process, "Signal Dispatcher") ||
-           (jvm->counters.accessible && !jvm_has_thread(&jvm->process, "VM Thread") &&
+           (jvm->counters.header.accessible && !jvm_has_thread(&jvm->process, "VM Thread") &&
             !strstr(vm_arguments, "-Xrs") && !launch_enables(vm_arguments, "ReduceSignalUsage"));
 }
 

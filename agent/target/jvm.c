@@ -163,7 +163,7 @@ static bool inspect_patiently(struct jvm *jvm, int64_t deadline, struct error *e
 {
     for (bool booted = false;;) {
         bool found = inspect(jvm, err);
-        if (booted || clock_now() >= deadline || (found && jvm->counters.accessible))
+        if (booted || clock_now() >= deadline || (found && jvm->counters.header.accessible))
             return found;
         if (!found && (err->code != ENOEXEC || !may_become_jvm(&jvm->process)))
             return false;

@@ -1,5 +1,5 @@
 # The programs that the tools are tested on. They are compiled for Java 8, so that every JVM runs them.
-find_program(TARGETS_JAVAC javac HINTS /usr/lib/jvm/java-17-openjdk-amd64/bin REQUIRED)
+find_program(TARGETS_JAVAC javac HINTS ${CJVM_JDK}/bin REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS targets/*.java)
 set(classes ${CMAKE_BINARY_DIR}/tests/targets)
 add_custom_command(OUTPUT targets.stamp
@@ -11,3 +11,8 @@ add_custom_target(targets ALL DEPENDS targets.stamp)
 
 add_executable(deny_ptrace deny_ptrace.c)
 set_target_properties(deny_ptrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(hold_thread hold_thread.c)
+add_executable(embed embed.c)
+target_include_directories(embed SYSTEM PRIVATE ${CJVM_JDK}/include ${CJVM_JDK}/include/linux)
+target_link_libraries(embed PRIVATE ${CMAKE_DL_LIBS})

@@ -34,7 +34,7 @@ run_fails() {
 
 # assert_equal ACTUAL EXPECTED [WHAT]
 assert_equal() {
-    [[ $1 == "$2" ]] || fail "${3:-value} differs (< expected, > actual):"$'\n'"$(diff <(echo "$2") <(echo "$1") | head -40)"
+    [[ $1 == "$2" ]] || fail "${3:-value} differs (< expected, > actual):"$'\n'"$(diff <(echo "$2") <(echo "$1") | head -40 || true)"
 }
 
 # assert_between NUMBER LOW HIGH
@@ -55,9 +55,9 @@ assert_quiet() { assert_equal "$ERR" "" "standard error"; }
 # assert_json [JQ-OPTION...] FILTER: the filter is true of OUT.
 assert_json() { jq -e "$@" <<<"$OUT" >/dev/null || fail "not true of the JSON: $*"; }
 
-# Repeats a command until it succeeds. The limit only keeps a broken test from hanging.
+# Repeats a command until it succeeds. The limit, PATIENCE seconds, only keeps a broken test from hanging.
 wait_until() {
-    local limit=$((SECONDS + 120))
+    local limit=$((SECONDS + ${PATIENCE:-120}))
     until "$@"; do
         ((SECONDS < limit)) || fail "never happened: $*"
         sleep 0.05

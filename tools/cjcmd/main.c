@@ -60,13 +60,28 @@ static void print_counter(const struct counter *counter)
     }
 }
 
+/* jcmd lists the fields of the header as if they were counters. */
+static void add_header_fields(struct perfdata *data, size_t size)
+{
+    const struct counter fields[] = {
+        { "sun.perfdata.majorVersion", .number = data->header.major },
+        { "sun.perfdata.minorVersion", .number = data->header.minor },
+        { "sun.perfdata.overflow", .number = data->header.overflow },
+        { "sun.perfdata.size", .number = (int64_t)size },
+        { "sun.perfdata.timestamp", .number = data->header.modified_ticks },
+        { "sun.perfdata.used", .number = data->header.used },
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        VECTOR_PUSH(&data->counters, fields[i]);
+}
+
 static bool print_counters(struct jvm *jvm, struct arena *arena, struct error *err)
 {
     if (!jvm_read_counters(jvm, err))
         return false;
     struct perfdata *data = &jvm->counters;
-    if (data->counters.count)
-        qsort(data->counters.items, data->counters.count, sizeof *data->counters.items, compare_counters);
+    add_header_fields(data, jvm->counter_source.size);
+    qsort(data->counters.items, data->counters.count, sizeof *data->counters.items, compare_counters);
     json_t *values = json ? json_object() : NULL;
     VECTOR_FOREACH (counter, &data->counters) {
         if (json)

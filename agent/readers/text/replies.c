@@ -267,6 +267,8 @@ bool reply_parse_metaspace(const char *text, struct model_heap *heap)
     if (classes)
         update_space(heap, MODEL_SPACE_CLASS_SPACE, size_after(classes, "used "),
                      size_after(classes, "committed "));
+    else if (all) /* the counters exist even without compressed class pointers */
+        heap->spaces[MODEL_SPACE_CLASS_SPACE].present = false;
     return all;
 }
 

@@ -207,14 +207,27 @@ static struct model_lock *parked_on(const struct model_thread *thread)
     return thread->lock_count && thread->locks[0].kind == MODEL_LOCK_PARKING ? &thread->locks[0] : NULL;
 }
 
-/* Names need not be unique, so only a thread that waits for something which the report mentions will do. */
-static uint64_t find_holder(const struct model_threads *dump, const struct map *reported, const char *name)
+/* The last thread that waits for the object which a report's entry names, as an index plus one, or 0. */
+static size_t waiter_of_entry(const char *entry, const struct map *waiters)
 {
-    MAP_FOREACH (entry, reported) {
-        const struct model_thread *thread = &dump->items[entry->key];
-        const char *rest = name;
-        if (scan_words(&rest, thread->name) && scan_words(&rest, "\"\n"))
-            return thread->address;
+    const char *monitor = entry;
+    const char *object = scan_words(&monitor, "to lock monitor ") ? scan_after(monitor, "(object ")
+                                                                  : scan_after(entry, "synchronizer ");
+    const struct map_entry *found = object ? map_find(waiters, strtoull(object, NULL, 16)) : NULL;
+    return found ? found->number : 0;
+}
+
+/* A report follows the chain of waits, so the holder is the next entry's thread, or for the last entry an
+ * earlier one's. Names need not be unique, and serve only to choose among those. */
+static uint64_t find_holder(const struct model_threads *dump, const char *name, const size_t *entries,
+                            size_t count, size_t entry, const size_t *earlier)
+{
+    for (size_t step = 1; name && step <= count; step++) {
+        for (size_t i = entries[(entry + step) % count]; i; i = earlier[i - 1]) {
+            const char *rest = name;
+            if (scan_words(&rest, dump->items[i - 1].name) && scan_words(&rest, "\"\n"))
+                return dump->items[i - 1].address;
+        }
     }
     return 0;
 }
@@ -225,17 +238,16 @@ static uint64_t find_holder(const struct model_threads *dump, const struct map *
 static void read_deadlock(const struct model_threads *dump, const char *report, const struct map *waiters,
                           const size_t *earlier)
 {
-    SCOPED_MAP(reported);
-    for (const char *at = report; (at = strstr(at, " 0x")); at++) {
-        const struct map_entry *entry = map_find(waiters, strtoull(at, NULL, 16));
-        for (size_t i = entry ? entry->number : 0; i && !map_find(&reported, i - 1); i = earlier[i - 1])
-            map_insert(&reported, i - 1);
+    SCOPED_VECTOR(size_t, entries);
+    SCOPED_VECTOR(const char *, holders);
+    for (const char *at = report; (at = scan_after(at, "  waiting "));) {
+        VECTOR_PUSH(&entries, waiter_of_entry(at, waiters));
+        VECTOR_PUSH(&holders, scan_after(at, "which is held by \""));
     }
-    for (const char *at = report; (at = scan_after(at, "waiting for ownable synchronizer "));) {
-        const struct map_entry *entry = map_find(waiters, strtoull(at, NULL, 16));
-        const char *name = scan_after(at, "which is held by \"");
-        uint64_t owner = entry && name ? find_holder(dump, &reported, name) : 0;
-        for (size_t i = owner ? entry->number : 0; i; i = earlier[i - 1])
+    for (size_t entry = 0; entry < entries.count; entry++) {
+        uint64_t owner =
+            find_holder(dump, holders.items[entry], entries.items, entries.count, entry, earlier);
+        for (size_t i = entries.items[entry]; i; i = earlier[i - 1])
             if (parked_on(&dump->items[i - 1]))
                 parked_on(&dump->items[i - 1])->owner = owner;
     }

@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# cjmap's reports.
+# variants: 17
+# long-variants: 8 11 21 25
+# shellcheck source=tests/support/test.sh
+source "$(dirname "$0")/../support/test.sh"
+use_jvm "$1"
+
+serial=-XX:+UseSerialGC
+[[ $JVM != cjvm ]] || serial=
+start_jvm -Xint $serial Hoard
+
+full_collections() {
+    cjstat -gc --json "$PID" | jq .FGC
+}
+
+test_heap_has_the_layout_of_jhsdb() {
+    run cjmap -heap "$PID"
+    for line in "Heap Configuration:" "   MaxHeapSize              = 67108864 (64.0MB)" "Heap Usage:" \
+        "New Generation (Eden + 1 Survivor Space):" "Eden Space:" "From Space:" "To Space:" "tenured generation:"; do
+        assert_line "$line"
+    done
+    assert_no_match '= -$'
+}
+
+test_counts_interned_strings() {
+    ((RELEASE > 8)) || skip "JDK 8 has no VM.stringtable"
+    run cjmap -stringtable "$PID"
+    assert_equal "$OUT" "$(stock jcmd "$PID" VM.stringtable | sed 1d)"
+    run cjmap -stringtable --json "$PID"
+    assert_json '.literals >= 1000 and .literal_bytes >= 48 * 1000 and .buckets > 0'
+    local closing
+    closing=$(jq -r '"\(.literals) interned Strings occupying \(.literal_bytes) bytes."' <<<"$OUT")
+    run cjmap -heap "$PID"
+    assert_equal "$(tail -1 <<<"$OUT")" "$closing"
+}
+
+test_only_live_collects() {
+    local before
+    before=$(full_collections)
+    run cjmap -histo --json "$PID"
+    assert_json '.classes[] | select(.class | test("^Hoard.Item")) | .instances == 20000 and .bytes == 20000 * 24'
+    run cjmap -dump:format=b,file=all.hprof "$PID"
+    assert_equal "$(full_collections)" "$before" "full collections"
+    run cjmap -histo:live "$PID"
+    assert_equal "$(full_collections)" $((before + 1)) "full collections"
+}
+
+test_needs_a_named_target_to_collect_or_dump() {
+    run_fails 2 'name it by pid' cjmap -histo:live
+    run_fails 2 'name it by pid' cjmap -dump:file=heap.hprof
+    run cjmap -histo
+    assert_stderr 'using the only JVM'
+}
+
+test_writes_a_histogram_to_a_file() {
+    run cjmap -histo:file=histogram "$PID"
+    assert_match '^Total' "$(<histogram)"
+    assert_equal "$(stat -c %a histogram)" 600
+    run_fails 1 'already exists.*--force' cjmap -histo:file=histogram "$PID"
+}
+
+test_lists_class_loaders() {
+    run cjmap -clstats "$PID"
+    assert_equal "$(sort <<<"$OUT")" "$(stock jcmd "$PID" VM.classloader_stats | sed 1d | sort)"
+    local total
+    total=$(awk '/^Total/ { print $4 }' <<<"$OUT")
+    run cjmap -clstats --json "$PID"
+    assert_json "[.loaders[] | .classes + (.hidden.classes // 0)] | add == $total"
+}
+
+nine_wait() { [[ $(cjmap -finalizerinfo "$PID") =~ \ 9\ +Finalizing ]]; }
+
+test_lists_objects_that_await_finalization() {
+    start_jvm Finalizing
+    wait_until nine_wait
+    run cjmap -finalizerinfo --json "$PID"
+    assert_json '.classes | any(. == {class: "Finalizing", instances: 9})'
+}
+
+run_tests

@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+# cjstack on thread dumps as people save them.
+# variants: 17
+# long-variants: 8 11 21 25
+# shellcheck source=tests/support/test.sh
+source "$(dirname "$0")/../support/test.sh"
+use_jvm "$1"
+
+start_jvm -Xint Tangle
+cjstack -l "$PID" >"$WORK/dump"
+kill -QUIT "$PID"
+wait_until grep -q 'Found 3 deadlocks' "$LOG"
+cp "$LOG" "$WORK/console"
+stop_process
+EXPECTED=$(cjstack --json --file "$WORK/dump")
+
+assert_reads_the_same() {
+    run cjstack --json --file "$1"
+    assert_equal "$OUT" "$EXPECTED" "$1"
+}
+
+test_gives_back_the_threads_that_were_saved() {
+    threads() { sed -n '/^"/,$p' | sed '/^JNI global\|^Found one/,$d; /^$/d'; }
+    run cjstack "$WORK/dump"
+    assert_quiet
+    assert_equal "$(threads <<<"$OUT")" "$(threads <"$WORK/dump")"
+    assert_line "$(head -1 "$WORK/dump")"
+    assert_line "Found 3 deadlocks."
+    run cjstack --blockers - <"$WORK/dump"
+    assert_match '"clerk" blocks 3 threads'
+}
+
+test_reads_line_ends_and_encodings() {
+    sed 's/$/\r/' "$WORK/dump" >crlf
+    { printf '\xef\xbb\xbf' && cat crlf; } >bom
+    { printf '\xff\xfe' && iconv -t UTF-16LE crlf; } >powershell
+    { printf '\xfe\xff' && iconv -t UTF-16BE "$WORK/dump"; } >big-endian
+    expand "$WORK/dump" >spaces
+    for file in *; do assert_reads_the_same "$file"; done
+}
+
+test_reads_a_dump_inside_a_log() {
+    noise() { printf '%s\n' 'INFO "starting" now' 'java.lang.Error: x' $'\tat a.B.c(B.java:1)'; }
+    { noise && awk '{ print } NR % 50 == 0 { print "WARN slow request" }' "$WORK/dump" && noise; } >plain
+    awk '{ printf "2024-05-06T07:08:09.%dZ stdout F %s\n", NR * 37, $0 }' plain >kubernetes
+    sed 's/\t/#011/; s/^/May  6 07:08:09 host java[77]: /; s/: $/:/' plain >syslog
+    sed 's/^/INFO   | jvm 1    | 2024\/05\/06 07:08:09 | /; s/$/\r/' plain >wrapper
+    jq -Rc '{log: (. + "\n"), stream: "stdout"}' plain >docker
+    { head -c 100 /dev/zero && cat plain; } >truncated-log
+    for file in *; do assert_reads_the_same "$file"; done
+}
+
+test_reads_the_output_of_sigquit() {
+    run cjstack --json "$WORK/console"
+    assert_json '(.deadlocks | length) == 3 and .gap == null'
+}
+
+test_chooses_among_several_dumps() {
+    { cat "$WORK/dump" && sed 's/"teller"/"later"/' "$WORK/dump"; } >two
+    run cjstack two
+    assert_match '^"later"'
+    assert_stderr 'the last of 2 dumps'
+    run cjstack --index 1 --json two
+    assert_equal "$OUT" "$EXPECTED"
+    run_fails 1 'holds 2 thread dumps, not 3' cjstack --index 3 two
+}
+
+test_prints_one_thread_by_its_nid() {
+    run cjstack --file "$WORK/dump" "$(sed -En 's/^"clerk" .* nid=([^ ]+).*/\1/p' "$WORK/dump")"
+    assert_equal "$(grep -o '^"[^"]*"' <<<"$OUT")" '"clerk"'
+}
+
+test_reads_an_excerpt_and_says_that_it_is_one() {
+    grep -A6 '^"teller"' "$WORK/dump" >excerpt
+    run cjstack --json excerpt
+    assert_json '.threads | map(.name) == ["teller"]'
+    assert_stderr 'cut short'
+}
+
+test_refuses_what_is_no_dump() {
+    echo 'only a log' >log
+    truncate -s 2G huge
+    run_fails 1 'log: it holds no thread dump' cjstack log
+    run_fails 1 'cannot read absent: No such file' cjstack --file absent
+    run_fails 1 'huge is longer than 1024 MB' cjstack --file huge
+}
+
+run_tests

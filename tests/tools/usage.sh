@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# What every tool does with its command line.
+# shellcheck source=tests/support/test.sh
+source "$(dirname "$0")/../support/test.sh"
+
+TOOLS=(cjps cjstack cjmap cjstat cjcmd cjinfo)
+
+test_help_and_version() {
+    for tool in "${TOOLS[@]}"; do
+        run "$tool" --version
+        assert_match "^$tool [0-9]+\.[0-9]+\.[0-9]+$"
+        run "$tool" -help
+        assert_match "^Usage: $tool "
+    done
+}
+
+test_the_man_page_has_every_option() {
+    local manual option
+    for tool in "${TOOLS[@]}"; do
+        manual=$(<"$ROOT/man/$tool.1")
+        for option in $("$tool" --help | grep -oE '^  -[-a-zA-Z]+'); do
+            assert_match "Fl ${option#-}( |$)" "$manual"
+        done
+    done
+}
+
+test_wrong_usage_exits_2() {
+    for tool in "${TOOLS[@]}"; do
+        run_fails 2 "^$tool: unknown option '--nonsense'; see $tool --help$" "$tool" --nonsense
+    done
+    run_fails 2 "unexpected argument 'host'" cjps host
+    run_fails 2 'needs a value' cjstack --hot
+    run_fails 2 "whole number.*not '0'" cjstack --hot 0
+    run_fails 2 "must be a time.*not 'soon'" cjstack --timeout soon
+    run_fails 2 'out of range' cjstack 99999999999
+    run_fails 2 'takes no value' cjstack --json=yes
+    run_fails 2 'cannot be combined' cjstat -gc -class
+    run_fails 2 'name a view' cjstat 1
+    run_fails 2 "no part 'alive'" cjmap -histo:alive 1
+    run_fails 2 'needs a file' cjmap -dump:live 1
+    run_fails 2 'one report at a time' cjmap -heap -histo 1
+}
+
+test_says_when_no_jvm_runs() {
+    run cjps
+    assert_equal "$OUT" ""
+    run_fails 1 '^cjstack: no JVM is running$' cjstack
+}
+
+test_a_failed_write_exits_1() {
+    run_fails 1 'cannot write to standard output' sh -c 'cjps --help >/dev/full'
+}
+
+test_messages_are_harmless() {
+    run_fails 1 'no JVM has .\\x1b\[2J\\n.' cjstack $'\e[2J\n'
+}
+
+run_tests
