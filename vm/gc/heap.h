@@ -34,6 +34,9 @@ struct root_source {
 /* Adds to what the collector finds by itself: threads, loaders and the stores of model/ref_store.h. */
 void heap_add_root_source(struct root_source source);
 
+/* At a safepoint, visits every object, reachable or not. */
+void heap_visit_objects(void (*visit)(struct object *object, void *context), void *context);
+
 /* Where an object is after a collection, or 0 when it died. */
 typedef ref_t weak_resolver(ref_t ref);
 

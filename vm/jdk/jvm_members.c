@@ -125,11 +125,8 @@ static struct object *reflect_parameter(struct thread *self, struct handle execu
     }
     struct handle name =
         handle_new(self, name_index ? string_from_utf8(self, classfile_utf8(file, name_index)) : NULL);
-    struct method *constructor = exception_pending(self) ? NULL : known_method(self, KNOWN_parameter_init);
-    if (!constructor)
-        return NULL;
-    return call_constructor(
-        self, constructor,
+    return construct_known(
+        self, KNOWN_parameter_init,
         CALL_ARGS({ name }, { .value.i = modifiers }, { executable }, { .value.i = position }));
 }
 
@@ -172,8 +169,8 @@ static bool convert_arguments(struct thread *self, const struct object *types, c
 static struct object *wrap_thrown(struct thread *self)
 {
     struct handle cause = handle_new(self, exception_take(self));
-    struct method *constructor = known_method(self, KNOWN_invocation_target_exception_init);
-    struct object *wrapper = constructor ? call_constructor(self, constructor, CALL_ARGS({ cause })) : NULL;
+    struct object *wrapper =
+        construct_known(self, KNOWN_invocation_target_exception_init, CALL_ARGS({ cause }));
     if (wrapper)
         throw_object(self, wrapper);
     return NULL;

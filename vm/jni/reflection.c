@@ -68,13 +68,16 @@ struct object *object_instantiate(struct thread *self, struct class *class)
     return class_initialize(self, class) ? object_new(self, class) : NULL;
 }
 
+struct object *construct_known(struct thread *self, enum known_method id, const union argument *args)
+{
+    struct method *constructor = exception_pending(self) ? NULL : known_method(self, id);
+    return constructor ? call_constructor(self, constructor, args) : NULL;
+}
+
 struct object *direct_buffer_new(struct thread *self, void *address, int32_t capacity)
 {
-    struct method *constructor = known_method(self, KNOWN_direct_byte_buffer_init);
-    if (!constructor)
-        return NULL;
-    return call_constructor(self, constructor,
-                            CALL_ARGS({ .value.j = (intptr_t)address }, { .value.i = capacity }));
+    return construct_known(self, KNOWN_direct_byte_buffer_init,
+                           CALL_ARGS({ .value.j = (intptr_t)address }, { .value.i = capacity }));
 }
 
 struct object *reflect_attribute(struct thread *self, const struct class *class, const uint8_t *attributes,

@@ -2,8 +2,8 @@
  * A function that takes `self` returns NULL with an exception pending. */
 #pragma once
 
-#include "vm/model/jdk.h"
-#include "vm/model/thread.h"
+#include "vm/runtime/call.h"
+#include "vm/runtime/handles.h"
 
 /* A new Method, or a Constructor when the method is one. */
 struct object *reflect_method(struct thread *self, struct method *method);
@@ -26,6 +26,12 @@ struct object *reflect_signature(struct thread *self, const struct class *class,
 bool store_made(struct thread *self, struct handle holder, uint32_t offset, struct object *made);
 #define STORE_MADE(holder, field, made) store_made(self, holder, jdk_offsets.field, made)
 bool store_made_element(struct thread *self, struct handle array, int32_t index, struct object *made);
+
+/* A handle of an object that is made only if nothing has failed yet, so that a run of these needs one check.
+ */
+#define HOLD_UNLESS_FAILED(made) handle_new(self, exception_pending(self) ? NULL : (made))
+/* Calls a known constructor, unless an exception is pending already. */
+struct object *construct_known(struct thread *self, enum known_method id, const union argument *args);
 
 struct object *array_new_of(struct thread *self, struct class *component, int32_t length);
 struct object *array_new_known(struct thread *self, enum known_class component, int32_t length);

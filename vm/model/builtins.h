@@ -17,19 +17,18 @@ struct builtin {
 
 struct builtin_class {
     const char *name; /* of a boot class */
-    size_t name_length;
     const struct builtin *rows;
     size_t count, name_length;
 };
 
 /* Declares the builtins of a class, in any file. The linker gathers them:
  *     BUILTINS(object, "java/lang/Object", { "hashCode", "()I", object_hash_code }, ...); */
-#define BUILTINS(id, class_name, ...)                                                                  \
-    static const struct builtin id##_rows[] = { __VA_ARGS__ };                                         \
-    static const struct builtin_class id##_builtins = { class_name, sizeof(class_name) - 1, id##_rows, \
-                                                        COUNT_OF(id##_rows), sizeof(class_name) - 1 }; \
-    __attribute__((used, retain, section("cjvm_builtins"),                                             \
-                   no_sanitize("address"))) static const struct builtin_class *const id##_entry =      \
+#define BUILTINS(id, class_name, ...)                                                               \
+    static const struct builtin id##_rows[] = { __VA_ARGS__ };                                      \
+    static const struct builtin_class id##_builtins = { class_name, id##_rows, COUNT_OF(id##_rows), \
+                                                        sizeof(class_name) - 1 };                   \
+    __attribute__((used, retain, section("cjvm_builtins"),                                          \
+                   no_sanitize("address"))) static const struct builtin_class *const id##_entry =   \
         &id##_builtins
 
 /* The method's row, or NULL. */

@@ -148,6 +148,7 @@ void thread_detach(struct thread *self)
     if (!self->object)
         thread_list_count_exit(self);
     heap_retire_tlab(self);
+    thread_statistics.allocated_by_ended += self->tlab.retired_bytes;
     thread_list_remove(self);
     mutex_unlock(&threads_lock);
     current_thread = NULL;

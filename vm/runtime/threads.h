@@ -9,6 +9,7 @@ extern const void *thread_jni_functions;
 
 struct thread_statistics {
     int64_t live, daemons, peak, started;
+    int64_t allocated_by_ended; /* in bytes */
 };
 
 /* Changes under threads_lock. */
