@@ -1,5 +1,9 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -61,9 +65,21 @@ public class HeapGraphs {
         return nodes;
     }
 
+    /** A real program: H2, which must be on the class path, with an indexed table in memory. */
+    static Object h2(int objects) throws SQLException {
+        Connection database = DriverManager.getConnection("jdbc:h2:mem:");
+        Statement sql = database.createStatement();
+        sql.execute("CREATE TABLE orders (id BIGINT PRIMARY KEY, customer VARCHAR, amount INT)");
+        sql.execute("CREATE INDEX by_customer ON orders (customer)");
+        for (int row = 0; row < objects / 9; row += 10_000)
+            sql.execute("INSERT INTO orders SELECT X, 'customer-' || X, X FROM SYSTEM_RANGE(" + row + ", " + (row + 9999) + ")");
+        return database;
+    }
+
     public static void main(String[] args) throws Exception {
         int objects = Integer.parseInt(args[1]);
         kept = switch (args[0]) {
+            case "h2" -> h2(objects);
             case "shop" -> shop(objects);
             case "random" -> random(objects);
             case "chain" -> chain(objects);
