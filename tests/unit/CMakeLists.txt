@@ -9,3 +9,9 @@ foreach(source ${sources})
   add_test(NAME unit/${name} COMMAND ${name})
   set_tests_properties(unit/${name} PROPERTIES LABELS unit)
 endforeach()
+
+# The collector runs without the layers above it.
+file(GLOB collector_sources CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/vm/platform/*.c ${CMAKE_SOURCE_DIR}/vm/model/*.c
+     ${CMAKE_SOURCE_DIR}/vm/safepoint/*.c ${CMAKE_SOURCE_DIR}/vm/gc/*.c)
+target_sources(collector_test PRIVATE ${collector_sources})
+target_compile_options(collector_test PRIVATE $<TARGET_PROPERTY:jvm,COMPILE_OPTIONS>)

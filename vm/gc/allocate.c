@@ -102,8 +102,11 @@ static bool is_large(size_t size)
 
 static struct claim claim_without_collecting(size_t size)
 {
-    struct claim claim = is_pretenured(size) ? claim_old(size) : claim_eden(size, size);
-    return !claim.start && is_large(size) ? claim_old(size) : claim;
+    bool crowded = policy_heap_is_crowded();
+    struct claim claim = is_pretenured(size) ? claim_old(size) : (struct claim){ 0 };
+    if (!claim.start && (crowded || !is_pretenured(size)))
+        claim = claim_eden(size, size);
+    return !claim.start && (crowded || is_large(size)) ? claim_old(size) : claim;
 }
 
 static struct claim claim_anywhere(size_t size)

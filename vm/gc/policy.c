@@ -16,6 +16,7 @@ static struct {
     double pause, interval;              /* in nanoseconds; the interval runs from end to end */
     int64_t last_end;
     unsigned shrink_step, futile_collections;
+    bool crowded;
 } history;
 
 static void average_in(double *average, double sample)
@@ -43,6 +44,11 @@ bool policy_young_is_safe(void)
     size_t room = OLD_SPACE->limit - OLD_SPACE->top;
     double expected = history.promoted + DEVIATIONS_OF_PADDING * history.promoted_deviation;
     return space_used(TO_SPACE) == 0 && room >= MIN(expected, young_used());
+}
+
+bool policy_heap_is_crowded(void)
+{
+    return history.crowded;
 }
 
 size_t policy_desired_survivor_size(void)
@@ -95,6 +101,7 @@ void policy_after_young(const struct collection *collection, const struct young_
     if (result->promotion_failed)
         return;
     history.futile_collections = 0;
+    history.crowded = false;
     heap.tenuring_threshold = next_tenuring_threshold(result);
     if (adapts_young())
         adapt_young(pause);
@@ -128,7 +135,7 @@ static void resize_old(void)
 static void resize_young_to_match(bool old_shrank)
 {
     size_t size = vm_flags.NewRatio ? space_capacity(OLD_SPACE) / vm_flags.NewRatio : SIZE_MAX;
-    if (young_used() > 0)
+    if (history.crowded)
         size = SIZE_MAX;
     else if (adapts_young() && !old_shrank)
         return;
@@ -147,6 +154,7 @@ void policy_after_full(const struct collection *collection)
     int64_t growth = (int64_t)space_used(OLD_SPACE) - collection->before[POOL_OLD].used;
     note_promotion(MAX(growth, 0) + young_used());
 
+    history.crowded = young_used() > 0;
     size_t old_capacity = space_capacity(OLD_SPACE);
     resize_old();
     resize_young_to_match(space_capacity(OLD_SPACE) < old_capacity);

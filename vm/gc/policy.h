@@ -8,6 +8,10 @@
 /* Whether the old generation is likely to hold what a young collection would promote. */
 bool policy_young_is_safe(void);
 
+/* The last collection left objects that the old generation had no room for. Any free space is then worth
+ * using before the next one. */
+bool policy_heap_is_crowded(void);
+
 /* The bytes that should stay in a survivor space. */
 size_t policy_desired_survivor_size(void);
 
