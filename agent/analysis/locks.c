@@ -14,9 +14,10 @@ static const struct model_lock *find_lock(const struct model_thread *thread, enu
 static const struct model_lock *blocking_lock(const struct model_thread *thread)
 {
     const struct model_lock *lock = find_lock(thread, MODEL_LOCK_WAITING_TO_LOCK);
-    if (!lock)
+    /* Only the state tells that a thread has been notified and needs its monitor back: JDK 8 may still say
+     * "waiting on" then, and JDK 11 says "waiting to re-lock" all along. */
+    if (!lock && thread->state == MODEL_THREAD_BLOCKED)
         lock = find_lock(thread, MODEL_LOCK_WAITING_TO_RELOCK);
-    /* JDK 8 keeps saying "waiting on" of a thread that has been notified and needs the monitor back. */
     if (!lock && thread->state == MODEL_THREAD_BLOCKED)
         lock = find_lock(thread, MODEL_LOCK_WAITING_ON);
     return lock ? lock : find_lock(thread, MODEL_LOCK_PARKING);

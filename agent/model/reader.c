@@ -27,10 +27,9 @@ bool reader_properties(struct reader *reader, struct arena *arena, struct model_
                                    : lacks(reader, "properties", err);
 }
 
-bool reader_counters(struct reader *reader, struct arena *arena, const void **bytes, size_t *size,
-                     struct error *err)
+bool reader_counters(struct reader *reader, uint64_t *address, size_t *size, struct error *err)
 {
-    return reader->ops->counters ? reader->ops->counters(reader, arena, bytes, size, err)
+    return reader->ops->counters ? reader->ops->counters(reader, address, size, err)
                                  : lacks(reader, "counters", err);
 }
 

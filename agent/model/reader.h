@@ -21,7 +21,6 @@ struct reader {
 enum {
     READ_STACKS = 1 << 0,        /* frames and locks */
     READ_SYNCHRONIZERS = 1 << 1, /* jstack -l; may walk the heap */
-    READ_NATIVE_FRAMES = 1 << 2, /* jstack -m */
 };
 
 /* The object lasts for the call. Returning false ends the walk, which still succeeds. */
@@ -40,7 +39,7 @@ struct reader_ops {
     bool (*identity)(struct reader *, struct arena *, struct model_identity *, struct error *);
     bool (*flags)(struct reader *, struct arena *, struct model_flags *, struct error *);
     bool (*properties)(struct reader *, struct arena *, struct model_properties *, struct error *);
-    bool (*counters)(struct reader *, struct arena *, const void **bytes, size_t *size, struct error *);
+    bool (*counters)(struct reader *, uint64_t *address, size_t *size, struct error *);
     bool (*threads)(struct reader *, struct arena *, unsigned detail, struct model_threads *, struct error *);
     bool (*sample_stack)(struct reader *, const struct model_thread *, struct stack_sample *, struct error *);
     bool (*heap)(struct reader *, struct arena *, struct model_heap *, struct error *);
@@ -60,9 +59,8 @@ bool reader_flags(struct reader *reader, struct arena *arena, struct model_flags
 bool reader_properties(struct reader *reader, struct arena *arena, struct model_properties *out,
                        struct error *err);
 
-/* A copy of the block of performance counters, for a JVM that shares no file of them. */
-bool reader_counters(struct reader *reader, struct arena *arena, const void **bytes, size_t *size,
-                     struct error *err);
+/* Where the performance counters lie, for a JVM that shares no file of them. */
+bool reader_counters(struct reader *reader, uint64_t *address, size_t *size, struct error *err);
 
 /* With no `detail`, this is cheap and needs no pause; call memory_forget first to see a running target anew.
  * `tid` and the times of a live process come from procfs, which the caller adds. */

@@ -78,6 +78,12 @@ enum model_thread_state {
 #undef X
 };
 
+/* A place where C called Java, with the registers from which the C frames further out can be unwound. */
+struct model_call_in {
+    uint32_t frame; /* the number of Java frames inside it */
+    uint64_t sp, fp, pc;
+};
+
 struct model_thread {
     const char *name;
     bool is_java; /* false for the VM's own threads, which have no id, priority, state or stack */
@@ -103,6 +109,8 @@ struct model_thread {
     size_t lock_count;
     struct model_lock *synchronizers; /* owned; only `object` and `class_name` are set */
     size_t synchronizer_count;
+    struct model_call_in *call_ins; /* innermost first; only where the VM runs Java on the C stack */
+    size_t call_in_count;
 };
 
 /* A thread with every figure unknown. */

@@ -1,5 +1,7 @@
 #include "agent/readers/open.h"
 
+#include "agent/format/layout.h"
+#include "agent/readers/cjvm/reader.h"
 #include "agent/readers/hotspot/reader.h"
 
 static bool has_mapped(const struct memory *memory, const char *prefix)
@@ -26,7 +28,10 @@ struct reader *reader_open(struct memory *memory, struct error *err)
     }
     if (symbols_find(symbols, HOTSPOT_SYMBOL))
         return hotspot_reader_open(memory, symbols, err);
+    target_addr table = symbols_find(symbols, LAYOUT_SYMBOL);
     symbols_close(symbols);
+    if (table)
+        return cjvm_reader_open(memory, table, err);
     error_set(err, "its libjvm.so does not describe its structures, as HotSpot's and cjvm's do");
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "agent/readers/text/scan.h"
 #include "agent/report/text.h"
 #include "tools/common/options.h"
+#include "tools/common/peek.h"
 #include "tools/common/query.h"
 #include "tools/common/select.h"
 #include "tools/common/tool.h"
@@ -77,6 +78,7 @@ static void add_header_fields(struct perfdata *data, size_t size)
 
 static bool print_counters(struct jvm *jvm, struct arena *arena, struct error *err)
 {
+    peek_counters(jvm);
     if (!jvm_read_counters(jvm, err))
         return false;
     struct perfdata *data = &jvm->counters;

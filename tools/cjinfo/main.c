@@ -1,8 +1,8 @@
 #include "agent/readers/text/replies.h"
 #include "agent/report/text.h"
+#include "tools/cjinfo/sections.h"
 #include "tools/common/options.h"
-#include "tools/common/query.h"
-#include "tools/common/select.h"
+#include "tools/common/subject.h"
 #include "tools/common/tool.h"
 
 #include <string.h>
@@ -20,6 +20,7 @@ static const struct command_line command_line = {
             { "-sysprops", .help = "only the system properties", .flag = &want_properties },
             { "-flag", "FLAG", "show the flag NAME, or set it with +NAME, -NAME or NAME=VALUE",
               .text = &flag_argument },
+            ROUTE_OPTIONS,
             { "--json", .help = "write JSON", .flag = &json },
             TIMEOUT_OPTION,
             { 0 },
@@ -33,15 +34,17 @@ static bool is_assignment(const char *argument)
     return argument && (*argument == '+' || *argument == '-' || strchr(argument, '='));
 }
 
-static bool find_flag(struct jvm *jvm, const char *name, struct arena *arena, const struct model_flag **flag,
-                      struct error *err)
+static bool find_flag(struct subject *subject, const char *name, struct arena *arena,
+                      const struct model_flag **flag, struct error *err)
 {
     struct model_flags flags;
-    if (!query_flags(jvm, arena, &flags, err))
+    if (!subject_flags(subject, arena, &flags, err))
         return false;
     *flag = model_flags_find(&flags, name);
-    return *flag || error_set(err, "JVM %d has no flag '%s'; cjcmd %d VM.flags -all lists them",
-                              jvm->process.pid, name, jvm->process.pid);
+    if (*flag || subject->by_memory)
+        return *flag || error_set(err, "the JVM has no flag '%s'", name);
+    pid_t pid = subject->jvm.process.pid;
+    return error_set(err, "JVM %d has no flag '%s'; cjcmd %d VM.flags -all lists them", pid, name, pid);
 }
 
 /* A number stays text when JSON's integers cannot hold it. */
@@ -51,17 +54,17 @@ static json_t *flag_json(const struct model_flag *flag)
     return value ? value : text_json(flag->value);
 }
 
-static bool show_flag(struct jvm *jvm, const char *name, struct arena *arena, struct error *err)
+static bool show_flag(struct subject *subject, const char *name, struct arena *arena, struct error *err)
 {
     const struct model_flag *flag;
-    if (!find_flag(jvm, name, arena, &flag, err))
+    if (!find_flag(subject, name, arena, &flag, err))
         return false;
-    if (json)
+    if (json) {
         json_write(stdout, json_pack("{s{so}}", "flags", text_harmless(arena, name), flag_json(flag)), false);
-    else if (flag->type == MODEL_FLAG_BOOLEAN)
-        printf("-XX:%c%s\n", strcmp(flag->value, "true") == 0 ? '+' : '-', text_harmless(arena, name));
-    else
-        printf("-XX:%s=%s\n", text_harmless(arena, name), text_harmless(arena, flag->value));
+    } else {
+        write_flag(stdout, flag);
+        putchar('\n');
+    }
     return true;
 }
 
@@ -77,28 +80,49 @@ static bool check_value(const struct model_flag *flag, const char **value, struc
            error_set(err, "%s is a switch; set it with +%s or -%s", flag->name, flag->name, flag->name);
 }
 
-static bool set_flag(struct jvm *jvm, struct arena *arena, struct error *err)
+static bool set_flag(struct subject *subject, struct arena *arena, struct error *err)
 {
     const char *equals = strchr(flag_argument, '=');
     const char *name =
         equals ? arena_strndup(arena, flag_argument, equals - flag_argument) : flag_argument + 1;
     const char *value = equals ? equals + 1 : *flag_argument == '+' ? "1" : "0";
     const struct model_flag *flag;
-    if (!find_flag(jvm, name, arena, &flag, err))
+    if (!find_flag(subject, name, arena, &flag, err))
         return false;
     if (!equals && flag->type != MODEL_FLAG_BOOLEAN)
         return error_set(err, "%s is not a switch; set it with %s=VALUE", name, name);
     return check_value(flag, &value, err) &&
-           query_send(jvm, &(struct attach_request){ "setflag", { name, value } }, arena, err) &&
-           (!json || show_flag(jvm, name, arena, err));
+           query_send(&subject->jvm, &(struct attach_request){ "setflag", { name, value } }, arena, err) &&
+           (!json || show_flag(subject, name, arena, err));
 }
 
-static bool add_properties(struct jvm *jvm, json_t *report, struct arena *arena, struct error *err)
+/* Sets `text` to the JVM's reply, or to NULL when its memory is to be read instead. */
+static bool ask(struct subject *subject, const char *command, struct arena *arena, const char **text,
+                struct error *err)
 {
-    const char *text = query_command(jvm, "VM.system_properties", arena, err);
-    if (!text)
+    *text = subject->by_memory ? NULL : query_command(&subject->jvm, command, arena, err);
+    return *text || subject->by_memory || subject_fall_back(subject, err);
+}
+
+static bool read_properties(struct subject *subject, struct arena *arena, struct model_properties *properties,
+                            struct error *err)
+{
+    bool read = subject_pause(subject, tool_timeout, err) &&
+                (!reader_is_collecting(subject->reader) ||
+                 error_set(err, "the JVM is in the middle of a collection; -flags still works")) &&
+                reader_properties(subject->reader, arena, properties, err);
+    return subject_resume(subject, read, err);
+}
+
+static bool add_properties(struct subject *subject, json_t *report, struct arena *arena, struct error *err)
+{
+    const char *text;
+    struct model_properties properties;
+    if (!ask(subject, "VM.system_properties", arena, &text, err) ||
+        (!text && !read_properties(subject, arena, &properties, err)))
         return false;
-    struct model_properties properties = reply_parse_properties(text, arena);
+    if (text)
+        properties = reply_parse_properties(text, arena);
     json_t *values = json_object();
     for (size_t i = 0; i < properties.count; i++) {
         json_auto_t *key = text_json(properties.items[i].key);
@@ -109,10 +133,10 @@ static bool add_properties(struct jvm *jvm, json_t *report, struct arena *arena,
     return true;
 }
 
-static bool add_flags(struct jvm *jvm, json_t *report, struct arena *arena, struct error *err)
+static bool add_flags(struct subject *subject, json_t *report, struct arena *arena, struct error *err)
 {
     struct model_flags flags;
-    if (!query_flags(jvm, arena, &flags, err))
+    if (!subject_flags(subject, arena, &flags, err))
         return false;
     json_t *values = json_object();
     for (const struct model_flag *flag = flags.items; flag < flags.items + flags.count; flag++)
@@ -122,14 +146,19 @@ static bool add_flags(struct jvm *jvm, json_t *report, struct arena *arena, stru
     return true;
 }
 
-static bool show_json(struct jvm *jvm, bool all, struct arena *arena, struct error *err)
+static bool show_json(struct subject *subject, bool all, struct arena *arena, struct error *err)
 {
     json_auto_t *report = json_object();
-    if (((all || want_properties) && !add_properties(jvm, report, arena, err)) ||
-        ((all || want_flags) && !add_flags(jvm, report, arena, err)))
+    if (((all || want_properties) && !add_properties(subject, report, arena, err)) ||
+        ((all || want_flags) && !add_flags(subject, report, arena, err)))
         return false;
     if (all) {
-        struct launch launch = jvm_launch(jvm, arena);
+        struct model_identity identity;
+        if (tool_route.core && !reader_identity(subject->reader, arena, &identity, err))
+            return false;
+        struct launch launch = tool_route.core ? (struct launch){ .command = identity.command,
+                                                                  .vm_arguments = identity.vm_arguments }
+                                               : jvm_launch(&subject->jvm, arena);
         json_object_set_new(report, "vm_arguments", text_json(launch.vm_arguments));
         json_object_set_new(report, "command", text_json(launch.command));
     }
@@ -137,29 +166,68 @@ static bool show_json(struct jvm *jvm, bool all, struct arena *arena, struct err
     return true;
 }
 
-static bool show_section(struct jvm *jvm, const char *title, const char *command, struct arena *arena,
-                         struct error *err)
+typedef bool section_writer(struct subject *subject, const char *title, struct arena *arena,
+                            struct error *err);
+
+static bool properties_from_memory(struct subject *subject, const char *title, struct arena *arena,
+                                   struct error *err)
 {
-    const char *text = query_command(jvm, command, arena, err);
-    if (!text)
+    struct model_properties properties;
+    if (!read_properties(subject, arena, &properties, err))
         return false;
+    fputs(title, stdout);
+    write_properties(stdout, &properties);
+    return true;
+}
+
+static bool flags_from_memory(struct subject *subject, const char *title, struct arena *arena,
+                              struct error *err)
+{
+    struct model_flags flags;
+    if (!subject_flags(subject, arena, &flags, err))
+        return false;
+    fputs(title, stdout);
+    write_flags(stdout, &flags);
+    return true;
+}
+
+static bool arguments_from_memory(struct subject *subject, const char *title, struct arena *arena,
+                                  struct error *err)
+{
+    struct model_identity identity;
+    if (!reader_identity(subject->reader, arena, &identity, err))
+        return false;
+    fputs(title, stdout);
+    write_arguments(stdout, &identity);
+    return true;
+}
+
+static bool show_section(struct subject *subject, const char *title, const char *command,
+                         section_writer *from_memory, struct arena *arena, struct error *err)
+{
+    const char *text;
+    if (!ask(subject, command, arena, &text, err))
+        return false;
+    if (!text)
+        return from_memory(subject, title, arena, err);
     fputs(title, stdout);
     text_write_lines(stdout, text, strlen(text));
     return true;
 }
 
-static bool show(struct jvm *jvm, struct arena *arena, struct error *err)
+static bool show(struct subject *subject, struct arena *arena, struct error *err)
 {
     bool all = !want_flags && !want_properties;
     if (json)
-        return show_json(jvm, all, arena, err);
-    if ((all || want_properties) &&
-        !show_section(jvm, "Java System Properties:\n", "VM.system_properties", arena, err))
+        return show_json(subject, all, arena, err);
+    if ((all || want_properties) && !show_section(subject, "Java System Properties:\n",
+                                                  "VM.system_properties", properties_from_memory, arena, err))
         return false;
     if ((all || want_flags) &&
-        !show_section(jvm, all || want_properties ? "\nVM Flags:\n" : "VM Flags:\n", "VM.flags", arena, err))
+        !show_section(subject, all || want_properties ? "\nVM Flags:\n" : "VM Flags:\n", "VM.flags",
+                      flags_from_memory, arena, err))
         return false;
-    return !all || show_section(jvm, "\n", "VM.command_line", arena, err);
+    return !all || show_section(subject, "\n", "VM.command_line", arguments_from_memory, arena, err);
 }
 
 int main(int argc, char **argv)
@@ -168,13 +236,15 @@ int main(int argc, char **argv)
     if (flag_argument && (want_flags || want_properties))
         tool_usage_error("-flag cannot be combined with -flags or -sysprops");
     bool sets = is_assignment(flag_argument);
+    if (sets && route_is_memory())
+        tool_usage_error("only the JVM can set a flag, so that goes with neither -F nor --core");
     SCOPED_ARENA(arena);
     struct error err;
-    CLEANUP(jvm_close) struct jvm jvm;
-    bool done =
-        select_jvm(&jvm, operands.words[0], sets ? TARGET_MUST_BE_NAMED : TARGET_MAY_BE_IMPLIED, &err) &&
-        (sets            ? set_flag(&jvm, &arena, &err)
-         : flag_argument ? show_flag(&jvm, flag_argument, &arena, &err)
-                         : show(&jvm, &arena, &err));
+    CLEANUP(subject_close) struct subject subject;
+    bool done = subject_select(&subject, operands.words[0],
+                               sets ? TARGET_MUST_BE_NAMED : TARGET_MAY_BE_IMPLIED, &err) &&
+                (sets            ? set_flag(&subject, &arena, &err)
+                 : flag_argument ? show_flag(&subject, flag_argument, &arena, &err)
+                                 : show(&subject, &arena, &err));
     return done ? tool_finish() : tool_fail(&err);
 }

@@ -4,12 +4,14 @@
 #include "agent/base/file.h"
 #include "agent/base/output_file.h"
 #include "agent/base/units.h"
+#include "agent/report/heap_dump.h"
 #include "agent/report/text.h"
 #include "tools/common/staged_dump.h"
 #include "tools/common/tool.h"
 
 #include <fcntl.h>
 #include <libgen.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -93,10 +95,44 @@ static bool write_dump(struct jvm *jvm, const struct request *request, struct ar
            staged_dump_take(jvm, &order, deliver, &delivery, arena, err);
 }
 
-bool dump_heap(struct jvm *jvm, const struct request *request, struct arena *arena, struct error *err)
+/* The JVM is paused meanwhile, so a terminal that is on hold must not be waited for. */
+static void show_written(uint64_t bytes)
+{
+    if (poll(&(struct pollfd){ STDERR_FILENO, POLLOUT }, 1, 0) == 1)
+        progress_show("written", bytes, 0);
+}
+
+static bool write_paused(struct subject *subject, const struct request *request, struct output_file *out,
+                         struct arena *arena, struct error *err)
+{
+    struct model_histogram histogram;
+    if (!subject_pause_and_count(subject, arena, &histogram, err))
+        return false;
+    uint64_t used = 0;
+    for (size_t i = 0; i < histogram.count; i++)
+        used += histogram.rows[i].bytes;
+    return check_room(out,
+                      staged_dump_final_bytes(
+                          &(struct dump_order){ .gzip_level = request->gzip_level, .plain_bytes = used }),
+                      err) &&
+           heap_dump_write(subject->reader, fileno(out->stream),
+                           (struct heap_dump_options){ request->gzip_level, show_written }, err);
+}
+
+static bool write_forced_dump(struct subject *subject, const struct request *request, struct arena *arena,
+                              struct error *err)
+{
+    CLEANUP(output_file_discard) struct output_file out = { 0 };
+    return output_file_open(&out, request->file, request->force, err) &&
+           subject_resume(subject, write_paused(subject, request, &out, arena, err), err) &&
+           output_file_commit(&out, err);
+}
+
+bool dump_heap(struct subject *subject, const struct request *request, struct arena *arena, struct error *err)
 {
     int64_t start = clock_now();
-    if (!write_dump(jvm, request, arena, err))
+    if (subject->by_memory ? !write_forced_dump(subject, request, arena, err)
+                           : !write_dump(&subject->jvm, request, arena, err))
         return false;
     progress_end();
     double seconds = (double)(clock_now() - start) / NS_PER_SECOND;

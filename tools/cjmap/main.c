@@ -2,9 +2,9 @@
 #include "agent/readers/text/replies.h"
 #include "agent/report/heap.h"
 #include "tools/cjmap/dump.h"
+#include "tools/cjmap/forced.h"
 #include "tools/cjmap/tables.h"
 #include "tools/common/options.h"
-#include "tools/common/select.h"
 #include "tools/common/tool.h"
 
 #include <string.h>
@@ -13,18 +13,23 @@ static const char *report, *histogram_parts, *dump_parts;
 static struct request request;
 
 static const struct command_line command_line = {
-    .usage = "[-heap | -stringtable | -clstats | -finalizerinfo] [--json] [TARGET]\n"
+    .usage = "[-heap | -regions | -native | -stringtable | -clstats | -finalizerinfo] [--json] [TARGET]\n"
              "-histo[:live,file=FILE,parallel=N] [--json] [TARGET]\n"
              "-dump:[live,][gz=LEVEL,]file=FILE [--force] [--stage-dir DIR] TARGET",
     .summary = "Shows what is in a JVM's heap, or dumps it. Only \"live\" makes the JVM collect.",
     .options =
         (const struct option_row[]){
             { "-heap", .help = "configuration and use of each space (the default)", .choice = &report },
+            { "-regions", .help = "each G1 region, or each space, with its kind and fill",
+              .choice = &report },
+            { "-native", .help = "resident memory and swap by use, beside the cgroup's limit",
+              .choice = &report },
             { "-stringtable", .help = "statistics of the interned strings", .choice = &report },
             { "-clstats", .help = "classes and metaspace of each class loader", .choice = &report },
             { "-finalizerinfo", .help = "objects that wait for finalization", .choice = &report },
             { "-histo", "[:live]", "objects and bytes of each class", .suffix = &histogram_parts },
             { "-dump", ":file=FILE", "write the heap in HPROF format", .suffix = &dump_parts },
+            ROUTE_OPTIONS,
             { "--force", .help = "replace FILE if it exists", .flag = &request.force },
             { "--stage-dir", "DIR", "the folder, as the JVM sees it, where it writes the dump first",
               .text = &request.stage_dir },
@@ -36,22 +41,26 @@ static const struct command_line command_line = {
     .max_operands = 1,
 };
 
-static bool read_string_table(struct jvm *jvm, struct arena *arena, struct model_string_table *table,
+/* `text` is NULL when the table was read from memory, as it must be on JDK 8. */
+static bool read_string_table(struct subject *subject, struct arena *arena, struct model_string_table *table,
                               const char **text, struct error *err)
 {
-    *text = query_command(jvm, "VM.stringtable", arena, err);
-    return *text && reply_parse_string_table(*text, table, err);
+    *text = subject->by_memory ? NULL : query_command(&subject->jvm, "VM.stringtable", arena, err);
+    if (*text)
+        return reply_parse_string_table(*text, table, err);
+    return (subject->by_memory || err->code == ENOSYS || subject_fall_back(subject, err)) &&
+           forced_string_table(subject, table, err);
 }
 
-static bool show_heap(struct jvm *jvm, struct arena *arena, struct error *err)
+static bool show_heap(struct subject *subject, struct arena *arena, struct error *err)
 {
     struct model_heap heap;
-    if (!query_heap(jvm, arena, &heap, err))
+    if (!subject_heap(subject, arena, &heap, err))
         return false;
     struct model_string_table table;
     const char *text;
     const struct model_string_table *strings =
-        read_string_table(jvm, arena, &table, &text, err) ? &table : NULL;
+        read_string_table(subject, arena, &table, &text, err) ? &table : NULL;
     if (!strings)
         tool_note("the interned strings are left out: %s", err->message);
     if (request.json)
@@ -61,16 +70,21 @@ static bool show_heap(struct jvm *jvm, struct arena *arena, struct error *err)
     return true;
 }
 
-static bool show_string_table(struct jvm *jvm, struct arena *arena, struct error *err)
+static bool show_string_table(struct subject *subject, struct arena *arena, struct error *err)
 {
     struct model_string_table table;
     const char *text;
-    if (!read_string_table(jvm, arena, &table, &text, err))
+    if (!read_string_table(subject, arena, &table, &text, err))
         return false;
+    if (table.buckets == MODEL_UNKNOWN)
+        return error_set(
+            err, "only the JVM can describe the buckets of its StringTable; -heap counts the strings");
     if (request.json)
         json_write(stdout, string_table_json(&table), false);
-    else
+    else if (text)
         text_write_lines(stdout, text, strlen(text));
+    else
+        report_string_table(stdout, &table);
     return true;
 }
 
@@ -85,39 +99,71 @@ static bool show_table(struct jvm *jvm, const char *command, json_t *(*to_json)(
     return text;
 }
 
-static bool show_histogram(struct jvm *jvm, struct arena *arena, struct error *err)
+static bool read_histogram(struct subject *subject, struct arena *arena, struct model_histogram *histogram,
+                           const char **text, struct error *err)
+{
+    if (subject->by_memory)
+        return forced_histogram(subject, arena, histogram, err);
+    /* The second argument would be a file for the JVM to write, in its own namespace. */
+    struct attach_request order = { "inspectheap",
+                                    { request.live ? "-live" : "-all", NULL, request.parallel } };
+    *text = query_send(&subject->jvm, &order, arena, err);
+    return *text && reply_parse_histogram(*text, arena, histogram, err);
+}
+
+static bool show_histogram(struct subject *subject, struct arena *arena, struct error *err)
 {
     CLEANUP(output_file_discard) struct output_file file = { 0 };
     if (request.file && !output_file_open(&file, request.file, request.force, err))
         return false;
-    /* The second argument would be a file for the JVM to write, in its own namespace. */
-    struct attach_request order = { "inspectheap",
-                                    { request.live ? "-live" : "-all", NULL, request.parallel } };
-    const char *text = query_send(jvm, &order, arena, err);
+    const char *text = NULL;
     struct model_histogram histogram;
-    if (!text || !reply_parse_histogram(text, arena, &histogram, err))
+    if (!read_histogram(subject, arena, &histogram, &text, err))
         return false;
     FILE *out = request.file ? file.stream : stdout;
     if (request.json)
         json_write(out, histogram_json(&histogram), false);
-    else
+    else if (text)
         text_write_lines(out, text, strlen(text));
+    else
+        report_histogram(out, &histogram);
     return !request.file || output_file_commit(&file, err);
 }
 
-static bool show(struct jvm *jvm, struct arena *arena, struct error *err)
+/* A walk from outside keeps a running JVM paused throughout, so that is left for the user to ask for. */
+static bool walk_heap(struct subject *subject, struct arena *arena, struct error *err)
 {
-    if (dump_parts)
-        return dump_heap(jvm, &request, arena, err);
-    if (histogram_parts)
-        return show_histogram(jvm, arena, err);
+    if (!subject->by_memory && !request.live && subject->jvm.process.state == 'T') {
+        tool_note("reading its memory instead: JVM %d is stopped", subject->jvm.process.pid);
+        subject->by_memory = true;
+    }
+    if (subject->by_memory && !subject_open_reader(subject, err))
+        return false;
+    if (dump_parts ? dump_heap(subject, &request, arena, err) : show_histogram(subject, arena, err))
+        return true;
+    if (subject->by_memory || !attach_went_unanswered(err))
+        return false;
+    struct error cause = *err;
+    return error_set(err, "%s; -F reads the heap from outside, and pauses the JVM meanwhile", cause.message);
+}
+
+static bool show(struct subject *subject, struct arena *arena, struct error *err)
+{
+    if (dump_parts || histogram_parts)
+        return walk_heap(subject, arena, err);
     if (!report || strcmp(report, "-heap") == 0)
-        return show_heap(jvm, arena, err);
+        return show_heap(subject, arena, err);
     if (strcmp(report, "-stringtable") == 0)
-        return show_string_table(jvm, arena, err);
+        return show_string_table(subject, arena, err);
+    if (strcmp(report, "-regions") == 0)
+        return show_regions(subject, request.json, arena, err);
+    if (strcmp(report, "-native") == 0)
+        return show_native(subject, request.json, arena, err);
+    if (subject->by_memory)
+        tool_usage_error("%s needs the JVM's own answer, and goes with neither -F nor --core", report);
     if (strcmp(report, "-clstats") == 0)
-        return show_table(jvm, "VM.classloader_stats", class_loaders_json, arena, err);
-    return show_table(jvm, "GC.finalizer_info", finalizers_json, arena, err);
+        return show_table(&subject->jvm, "VM.classloader_stats", class_loaders_json, arena, err);
+    return show_table(&subject->jvm, "GC.finalizer_info", finalizers_json, arena, err);
 }
 
 int main(int argc, char **argv)
@@ -128,9 +174,12 @@ int main(int argc, char **argv)
     SCOPED_ARENA(arena);
     if (histogram_parts || dump_parts)
         request_parse(&request, dump_parts ? dump_parts : histogram_parts, dump_parts, &arena);
+    if (request.live && route_is_memory())
+        tool_usage_error("live needs the JVM to collect, and goes with neither -F nor --core");
 
     struct error err;
-    CLEANUP(jvm_close) struct jvm jvm;
+    CLEANUP(subject_close) struct subject subject;
     enum target_need need = dump_parts || request.live ? TARGET_MUST_BE_NAMED : TARGET_MAY_BE_IMPLIED;
-    return select_jvm(&jvm, target, need, &err) && show(&jvm, &arena, &err) ? tool_finish() : tool_fail(&err);
+    return subject_select(&subject, target, need, &err) && show(&subject, &arena, &err) ? tool_finish()
+                                                                                        : tool_fail(&err);
 }

@@ -2,7 +2,7 @@
 
 #include "agent/base/map.h"
 #include "agent/report/threads.h"
-#include "tools/common/select.h"
+#include "tools/common/subject.h"
 #include "tools/common/tool.h"
 
 /* A JVM is opened anew for each step, since there may be more JVMs than a process has descriptors for. */
@@ -12,6 +12,7 @@ struct sampled_jvm {
     struct task_list first_tasks;
     int64_t first_time;
     bool was_asked;
+    struct subject subject; /* holds the frames of `dump` when they come from memory */
     struct model_threads dump;
     struct map by_nid;
 };
@@ -34,6 +35,8 @@ static void ranking_deinit(struct ranking *ranking)
     VECTOR_FOREACH (jvm, &ranking->jvms) {
         VECTOR_DEINIT(&jvm->first_tasks);
         map_deinit(&jvm->by_nid);
+        if (jvm->was_asked)
+            subject_close(&jvm->subject);
     }
     VECTOR_DEINIT(&ranking->jvms);
     VECTOR_DEINIT(&ranking->threads);
@@ -116,9 +119,15 @@ static void ask_for_stacks(struct sampled_jvm *sampled, struct thread_query quer
 {
     sampled->was_asked = true;
     struct error err;
-    CLEANUP(jvm_close) struct jvm jvm;
-    if (!jvm_open(&jvm, sampled->pid, tool_timeout, &err) ||
-        !query_threads(&jvm, query, arena, &sampled->dump, NULL, &err)) {
+    struct subject *subject = &sampled->subject;
+    *subject = (struct subject){ .by_memory = tool_route.forced };
+    bool asked = jvm_open(&subject->jvm, sampled->pid, tool_timeout, &err) &&
+                 (!subject->by_memory || subject_open_reader(subject, &err)) &&
+                 subject_threads(subject, query, arena, &sampled->dump, NULL, &err);
+    jvm_close(&subject->jvm);
+    subject->jvm = JVM_CLOSED;
+    if (!asked) {
+        sampled->dump.count = 0;
         tool_note("showing the kernel's names and no stacks: %s", err.message);
         return;
     }

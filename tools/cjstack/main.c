@@ -4,7 +4,7 @@
 #include "tools/cjstack/profile.h"
 #include "tools/cjstack/virtual.h"
 #include "tools/common/options.h"
-#include "tools/common/select.h"
+#include "tools/common/subject.h"
 #include "tools/common/tool.h"
 
 #include <string.h>
@@ -20,7 +20,8 @@ static const char *saved_file, *stage_dir;
 static bool blockers, fold, with_virtual, json;
 
 static const struct command_line command_line = {
-    .usage = "[OPTION...] [TARGET]\n--hot N [--interval TIME] [TARGET]\n[OPTION...] --file FILE [NID]\n"
+    .usage = "[OPTION...] [TARGET]\n[OPTION...] --core FILE [NID]\n"
+             "--hot N [--interval TIME] [TARGET]\n[OPTION...] --file FILE [NID]\n"
              "--profile SECONDS [--wall] [-o FILE] [TARGET]",
     .summary =
         "Prints the stacks of a JVM's threads, and its deadlocks. Given a thread id, it prints that thread.",
@@ -29,6 +30,8 @@ static const struct command_line command_line = {
             { "-l", .help = "add the java.util.concurrent locks that each thread holds",
               .flag = &query.synchronizers },
             { "-e", .help = "add what each thread has allocated", .flag = &query.extended },
+            { "-m", .help = "add the frames of native code; implies -F", .flag = &query.native },
+            ROUTE_OPTIONS,
             { "--hot", "N", "only the N busiest threads; of all JVMs if no TARGET is named",
               .count = &hot_count },
             { "--interval", "TIME", "how long --hot measures (default 500ms)", .duration = &interval },
@@ -56,6 +59,7 @@ static const struct command_line command_line = {
 };
 
 struct dump {
+    struct subject subject;
     struct model_threads threads;
     const char *text; /* as the JVM wrote it, or NULL */
     pid_t wanted;     /* the one thread to print, or 0 */
@@ -66,19 +70,27 @@ static struct thread_report_options report_options(void)
     return (struct thread_report_options){ query.synchronizers, query.extended };
 }
 
-static bool read_live(const char *target, struct arena *arena, struct dump *dump, struct error *err)
+static bool read_jvm(const char *target, struct arena *arena, struct dump *dump, struct error *err)
 {
-    CLEANUP(jvm_close) struct jvm jvm;
-    if (!select_jvm(&jvm, target, TARGET_MAY_BE_IMPLIED, err))
+    struct subject *subject = &dump->subject;
+    if (tool_route.core && target && !(dump->wanted = select_parse_id(target)))
+        tool_usage_error("a core takes a thread's nid, not '%s'", target);
+    if (!subject_select(subject, tool_route.core ? NULL : target, TARGET_MAY_BE_IMPLIED, err))
         return false;
-    /* Only a walk of the heap tells HotSpot who owns a ReentrantLock. */
-    struct thread_query asked = { query.synchronizers || blockers, query.extended };
-    if (!query_threads(&jvm, asked, arena, &dump->threads, &dump->text, err))
+    /* Only a walk of the heap tells HotSpot who owns a ReentrantLock. Its memory tells at once. */
+    struct thread_query asked = query;
+    asked.synchronizers |= blockers && !subject->by_memory;
+    if (!subject_threads(subject, asked, arena, &dump->threads, &dump->text, err))
         return false;
-    dump->wanted = jvm.thread;
-    if (json || dump->wanted)
-        query_kernel_threads(&jvm.process, &dump->threads);
-    return !with_virtual || virtual_threads_add(&jvm, stage_dir, arena, &dump->threads, err);
+    if (tool_route.core)
+        return true;
+    dump->wanted = subject->jvm.thread;
+    if (!subject->by_memory && (json || dump->wanted))
+        query_kernel_threads(&subject->jvm.process, &dump->threads);
+    if (with_virtual && subject->by_memory)
+        tool_note("the virtual threads are left out, as only the JVM can list them");
+    return !with_virtual || subject->by_memory ||
+           virtual_threads_add(&subject->jvm, stage_dir, arena, &dump->threads, err);
 }
 
 static bool read_saved(const char *nid, struct arena *arena, struct dump *dump, struct error *err)
@@ -104,9 +116,10 @@ static bool read_saved(const char *nid, struct arena *arena, struct dump *dump, 
 static bool print_one_thread(const struct dump *dump, struct error *err)
 {
     const struct model_threads *threads = &dump->threads;
+    bool by_nid = saved_file || tool_route.core;
     for (const struct model_thread *thread = threads->items; thread < threads->items + threads->count;
          thread++) {
-        if ((saved_file ? thread->nid : thread->tid) != dump->wanted)
+        if ((by_nid ? thread->nid : thread->tid) != dump->wanted)
             continue;
         if (json)
             json_write(stdout, thread_json(thread), false);
@@ -115,9 +128,8 @@ static bool print_one_thread(const struct dump *dump, struct error *err)
         return true;
     }
     return error_set(err,
-                     saved_file
-                         ? "the dump has no thread with nid %d"
-                         : "thread %d is not in its JVM's dump: it has ended, or native code started it",
+                     by_nid ? "the dump has no thread with nid %d"
+                            : "thread %d is not in its JVM's dump: it has ended, or native code started it",
                      dump->wanted);
 }
 
@@ -194,6 +206,10 @@ static void check_options(void)
     if (hot_count && (saved_file || blockers || fold || with_virtual))
         tool_usage_error(
             "--hot measures running JVMs, and goes with none of --file, --blockers, --fold and --virtual");
+    if ((hot_count || profile.duration_ns) && tool_route.core)
+        tool_usage_error("--hot and --profile measure running JVMs, and do not go with --core");
+    if (saved_file && (route_is_memory() || tool_route.sysroot))
+        tool_usage_error("a saved dump goes with none of -F, -m, --core and --sysroot");
     if (saved_file && with_virtual)
         tool_usage_error("--virtual needs a running JVM");
     if (dump_index && !saved_file)
@@ -204,7 +220,8 @@ int main(int argc, char **argv)
 {
     const char *target = options_parse(&command_line, argc, argv).words[0];
     SCOPED_ARENA(arena);
-    if (!saved_file && names_saved_dump(target, &arena)) {
+    tool_route.forced |= query.native;
+    if (!saved_file && !route_is_memory() && names_saved_dump(target, &arena)) {
         saved_file = target;
         target = NULL;
     }
@@ -214,10 +231,11 @@ int main(int argc, char **argv)
     profile.json = json;
     if (profile.duration_ns)
         return profile_report(target, &profile, &err) ? tool_finish() : tool_fail(&err);
-    struct dump dump = { 0 };
+    struct dump dump = { .subject.jvm = JVM_CLOSED };
     bool done = hot_count
                     ? hot_report(target, &(struct hot_request){ hot_count, interval, query, json }, &err)
-                    : (saved_file ? read_saved : read_live)(target, &arena, &dump, &err) &&
+                    : (saved_file ? read_saved : read_jvm)(target, &arena, &dump, &err) &&
                           print_dump(&dump, &arena, &err);
+    subject_close(&dump.subject);
     return done ? tool_finish() : tool_fail(&err);
 }

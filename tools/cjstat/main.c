@@ -2,6 +2,7 @@
 #include "agent/report/text.h"
 #include "tools/cjstat/views.h"
 #include "tools/common/options.h"
+#include "tools/common/peek.h"
 #include "tools/common/select.h"
 #include "tools/common/tool.h"
 
@@ -126,6 +127,7 @@ static bool print_row(const struct table *table, const struct perfdata *data)
 
 static bool sample(struct jvm *jvm, struct schedule schedule, struct error *err)
 {
+    peek_counters(jvm);
     if (!jvm_read_counters(jvm, err))
         return false;
     AUTO_FREE struct table table = { 0 };

@@ -6,6 +6,7 @@
 #include "agent/readers/text/replies.h"
 #include "agent/readers/text/scan.h"
 #include "agent/readers/text/thread_dump.h"
+#include "tools/common/peek.h"
 #include "tools/common/select.h"
 #include "tools/common/tool.h"
 
@@ -79,7 +80,8 @@ static bool may_take_long(const struct attach_request *request)
 
 int query_connect(struct jvm *jvm, struct error *err)
 {
-    return attach_connect(jvm, &(struct attach_options){ .timeout = tool_timeout }, err);
+    return attach_connect(jvm, &(struct attach_options){ .timeout = tool_timeout, .read_flag = peek_flag },
+                          err);
 }
 
 bool query_fail_quoting(const struct jvm *jvm, const char *command, const char *reply, struct error *err)

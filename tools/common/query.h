@@ -29,6 +29,7 @@ bool query_fail_quoting(const struct jvm *jvm, const char *command, const char *
 struct thread_query {
     bool synchronizers; /* -l: HotSpot walks its heap to find them */
     bool extended;      /* -e */
+    bool native;        /* -m: only from memory */
 };
 
 /* `text`, which may be NULL, gets the dump as the JVM wrote it. */

@@ -66,16 +66,12 @@ static bool read_identity(struct reader *reader, struct arena *arena, struct mod
     return true;
 }
 
-static bool read_counters(struct reader *reader, struct arena *arena, const void **bytes, size_t *size,
-                          struct error *err)
+static bool find_counters(struct reader *reader, uint64_t *address, size_t *size, struct error *err)
 {
     struct hotspot *vm = as_hotspot(reader);
-    target_addr start = GET_STATIC(vm, counters_start);
-    *size = GET_STATIC(vm, counters_top) - start;
-    const void *view = start && *size <= MAX_COUNTERS_SIZE ? memory_view(vm->memory, start, *size) : NULL;
-    if (view)
-        *bytes = arena_copy(arena, view, *size);
-    return view || error_set(err, "the JVM keeps no counters, as it runs with -XX:-UsePerfData");
+    *address = GET_STATIC(vm, counters_start);
+    *size = MIN(GET_STATIC(vm, counters_size), MAX_COUNTERS_SIZE);
+    return *address || error_set(err, "the JVM keeps no counters");
 }
 
 static bool is_collecting(struct reader *reader)
@@ -102,7 +98,7 @@ static const struct reader_ops ops = {
     .identity = read_identity,
     .flags = hs_read_flags,
     .properties = library_read_properties,
-    .counters = read_counters,
+    .counters = find_counters,
     .threads = hs_read_threads,
     .sample_stack = hs_sample_stack,
     .heap = hs_read_heap,

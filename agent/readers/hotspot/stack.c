@@ -140,6 +140,14 @@ static void restore_registers(struct decoder *decoder, const struct hs_frame *fr
                 hs_stack_word(decoder->stack, frame->at.sp + entry.place.index);
 }
 
+static void add_call_in(struct decoder *decoder, target_addr fp)
+{
+    VECTOR_PUSH(&decoder->out->call_ins,
+                (struct model_call_in){ decoder->out->frames.count, fp + 16,
+                                        hs_stack_word(decoder->stack, fp),
+                                        hs_frame_slot(decoder->stack, fp, SLOT_RETURN) });
+}
+
 static void decode_frames(struct decoder *decoder, const struct hs_frames *frames)
 {
     VECTOR_FOREACH (frame, frames) {
@@ -152,13 +160,15 @@ static void decode_frames(struct decoder *decoder, const struct hs_frames *frame
         }
         if (frame->kind == FRAME_COMPILED && decoder->detail & STACK_REFERENCES)
             add_compiled_references(decoder, frame);
+        if (frame->kind == FRAME_ENTRY && frame->blob.kind != BLOB_UPCALL)
+            add_call_in(decoder, frame->at.fp);
         restore_registers(decoder, frame);
     }
 }
 
 static void clear(struct hs_java_stack *stack)
 {
-    stack->frames.count = stack->monitors.count = stack->references.count = 0;
+    stack->frames.count = stack->monitors.count = stack->references.count = stack->call_ins.count = 0;
     stack->last_sp = 0;
     stack->approximate = false;
 }
@@ -186,6 +196,7 @@ void hs_java_stack_deinit(struct hs_java_stack *stack)
     VECTOR_DEINIT(&stack->frames);
     VECTOR_DEINIT(&stack->monitors);
     VECTOR_DEINIT(&stack->references);
+    VECTOR_DEINIT(&stack->call_ins);
 }
 
 void hs_read_stack(struct hotspot *vm, target_addr thread, unsigned detail, struct hs_java_stack *out)

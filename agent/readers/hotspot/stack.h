@@ -14,6 +14,7 @@ struct hs_java_stack {
     VECTOR(struct model_frame) frames;
     VECTOR(struct hs_held) monitors;   /* innermost first */
     VECTOR(struct hs_held) references; /* those of interpreted frames may be any bits at all */
+    VECTOR(struct model_call_in) call_ins;
     target_addr last_sp;
     const char *gap;
     bool approximate;

@@ -121,6 +121,10 @@ static void add_stack(struct hotspot *vm, struct arena *arena, struct hs_java_st
     thread->frame_count = stack->frames.count;
     if (stack->frames.count > 0)
         thread->frames = arena_copy(arena, stack->frames.items, stack->frames.count * sizeof *thread->frames);
+    thread->call_in_count = stack->call_ins.count;
+    if (stack->call_ins.count > 0)
+        thread->call_ins =
+            arena_copy(arena, stack->call_ins.items, stack->call_ins.count * sizeof *thread->call_ins);
     thread->stack_gap = stack->gap;
     thread->stack_pointer = stack->last_sp;
     if (stack->approximate && !thread->note)
