@@ -141,15 +141,16 @@ jint management_internal_thread_times(UNUSED JNIEnv *env, UNUSED jobjectArray na
 
 static bool *switch_of(enum switch_attribute attribute)
 {
-    return attribute == VERBOSE_CLASS           ? &loader_options.verbose
-           : attribute == CONTENTION_MONITORING ? &contention_monitoring
-           : attribute == CPU_TIME              ? &reports_cpu_time
-                                                : &reports_allocated_bytes;
+    return attribute == CONTENTION_MONITORING ? &contention_monitoring
+           : attribute == CPU_TIME            ? &reports_cpu_time
+                                              : &reports_allocated_bytes;
 }
 
 jboolean management_is_on(UNUSED JNIEnv *env, jint attribute)
 {
-    return attribute == VERBOSE_GC ? LOG_IS_ON(INFO, gc) : *switch_of(attribute);
+    return attribute == VERBOSE_GC      ? LOG_IS_ON(INFO, gc)
+           : attribute == VERBOSE_CLASS ? LOG_IS_ON(INFO, class_load)
+                                        : *switch_of(attribute);
 }
 
 /* Returns the earlier setting. */
@@ -159,6 +160,8 @@ jboolean management_turn(JNIEnv *env, jint attribute, jboolean on)
     struct error err;
     if (attribute == VERBOSE_GC)
         VM_CHECK(log_configure(on ? "gc" : "gc=off", &err));
+    else if (attribute == VERBOSE_CLASS)
+        VM_CHECK(log_configure(on ? "class+load,class+unload" : "class+load=off,class+unload=off", &err));
     else
         *switch_of(attribute) = on;
     return was_on;

@@ -10,3 +10,6 @@ static inline void *unsafe_address(const union value *place)
 {
     return (void *)((uintptr_t)ref_decode(place[0].ref) + place[1].j);
 }
+
+/* The builtin behind an intrinsic that declines only when its access faulted. */
+union value unsafe_throw_fault(struct thread *self, union value *args);

@@ -2,6 +2,8 @@
  * and getAndAdd from its natives, in Java; each has an intrinsic here too, since they are hot. */
 #include "vm/gc/barrier.h"
 #include "vm/jdk/unsafe.h"
+#include "vm/platform/guarded.h"
+#include "vm/runtime/exceptions.h"
 
 #define PLACE "Ljava/lang/Object;J"
 
@@ -22,71 +24,84 @@
 #define LOADED(descriptor, value) (descriptor[0] == 'Z' ? (value) != 0 : (value))
 #define STORED(descriptor, address) (descriptor[0] == 'L' ? heap_note_store((ref_t *)(address)) : (void)0)
 
-#define INTRINSIC(name) static bool name(UNUSED struct thread *self, UNUSED union value *args)
+union value unsafe_throw_fault(struct thread *self, UNUSED union value *args)
+{
+    throw_new(self, KNOWN_internal_error, "a fault occurred in an unsafe memory access operation");
+    return NO_VALUE;
+}
+
+/* Begins the body of an access, and makes the intrinsic that guards it when it is outside the heap. */
+#define ACCESS(name)                                                \
+    ALWAYS_INLINE void name##_body(union value *args);              \
+    static void name##_work(void *args)                             \
+    {                                                               \
+        name##_body(args);                                          \
+    }                                                               \
+    static bool name(UNUSED struct thread *self, union value *args) \
+    {                                                               \
+        if (!args[1].ref)                                           \
+            return run_guarded(name##_work, args);                  \
+        name##_body(args);                                          \
+        return true;                                                \
+    }                                                               \
+    ALWAYS_INLINE void name##_body(union value *args)
 
 #define DEFINE_PUT(name, type, descriptor, member, order)       \
-    INTRINSIC(name)                                             \
+    ACCESS(name)                                                \
     {                                                           \
         type *address = unsafe_address(args + 1);               \
         __atomic_store_n(address, (type)args[3].member, order); \
         STORED(descriptor, address);                            \
-        return true;                                            \
     }
 
 /* The plain forms take any address, aligned or not. A reference is published as a field's is. */
 #define DEFINE_ACCESS(Name, type, descriptor, member)                                     \
-    INTRINSIC(get_##Name)                                                                 \
+    ACCESS(get_##Name)                                                                    \
     {                                                                                     \
         type value;                                                                       \
         memcpy(&value, unsafe_address(args + 1), sizeof value);                           \
         args[0].member = LOADED(descriptor, value);                                       \
-        return true;                                                                      \
     }                                                                                     \
-    INTRINSIC(get_ordered_##Name)                                                         \
+    ACCESS(get_ordered_##Name)                                                            \
     {                                                                                     \
         type value = __atomic_load_n((type *)unsafe_address(args + 1), __ATOMIC_SEQ_CST); \
         args[0].member = LOADED(descriptor, value);                                       \
-        return true;                                                                      \
     }                                                                                     \
     DEFINE_PUT(put_release_##Name, type, descriptor, member, __ATOMIC_RELEASE)            \
     DEFINE_PUT(put_volatile_##Name, type, descriptor, member, __ATOMIC_SEQ_CST)           \
-    INTRINSIC(put_##Name)                                                                 \
+    ACCESS(put_##Name)                                                                    \
     {                                                                                     \
         if (descriptor[0] == 'L')                                                         \
-            return put_release_##Name(self, args);                                        \
-        memcpy(unsafe_address(args + 1), &(type){ args[3].member }, sizeof(type));        \
-        return true;                                                                      \
+            put_release_##Name##_body(args);                                              \
+        else                                                                              \
+            memcpy(unsafe_address(args + 1), &(type){ args[3].member }, sizeof(type));    \
     }
 
 #define DEFINE_ATOMICS(Name, type, descriptor, member)                                   \
-    INTRINSIC(compare_and_exchange_##Name)                                               \
+    ACCESS(compare_and_exchange_##Name)                                                  \
     {                                                                                    \
         type *address = unsafe_address(args + 1), found = args[3].member;                \
         if (ATOMIC_CAS(*address, &found, args[4].member))                                \
             STORED(descriptor, address);                                                 \
         args[0].member = found;                                                          \
-        return true;                                                                     \
     }                                                                                    \
-    INTRINSIC(compare_and_set_##Name)                                                    \
+    ACCESS(compare_and_set_##Name)                                                       \
     {                                                                                    \
-        compare_and_exchange_##Name(self, args);                                         \
+        compare_and_exchange_##Name##_body(args);                                        \
         args[0] = INT_VALUE(args[0].member == args[3].member);                           \
-        return true;                                                                     \
     }                                                                                    \
-    INTRINSIC(get_and_set_##Name)                                                        \
+    ACCESS(get_and_set_##Name)                                                           \
     {                                                                                    \
         type *address = unsafe_address(args + 1);                                        \
         args[0].member = __atomic_exchange_n(address, args[3].member, __ATOMIC_SEQ_CST); \
         STORED(descriptor, address);                                                     \
-        return true;                                                                     \
     }
 
 #define DEFINE_ADD(Name, type, member)                                                              \
-    INTRINSIC(get_and_add_##Name)                                                                   \
+    ACCESS(get_and_add_##Name)                                                                      \
     {                                                                                               \
         args[0].member =                                                                            \
             __atomic_fetch_add((type *)unsafe_address(args + 1), args[3].member, __ATOMIC_SEQ_CST); \
-        return true;                                                                                \
     }
 
 ATOMIC_TYPES(DEFINE_ACCESS)
@@ -95,11 +110,11 @@ ATOMIC_TYPES(DEFINE_ATOMICS)
 DEFINE_ADD(Int, int32_t, i)
 DEFINE_ADD(Long, int64_t, j)
 
-#define DEFINE_FENCE(name, order)     \
-    INTRINSIC(name)                   \
-    {                                 \
-        __atomic_thread_fence(order); \
-        return true;                  \
+#define DEFINE_FENCE(name, order)                                          \
+    static bool name(UNUSED struct thread *self, UNUSED union value *args) \
+    {                                                                      \
+        __atomic_thread_fence(order);                                      \
+        return true;                                                       \
     }
 
 DEFINE_FENCE(load_fence, __ATOMIC_ACQUIRE)
@@ -107,7 +122,7 @@ DEFINE_FENCE(store_fence, __ATOMIC_RELEASE)
 DEFINE_FENCE(full_fence, __ATOMIC_SEQ_CST)
 
 /* clang-format off */
-#define ROW(name, descriptor, function) { name, descriptor, .intrinsic = function },
+#define ROW(name, descriptor, function) { name, descriptor, unsafe_throw_fault, function },
 
 #define PLAIN_ROWS(Name, suffix, descriptor) \
     ROW("get" #Name suffix, "(" PLACE ")" descriptor, get_##Name) \

@@ -2,6 +2,7 @@
 #include "vm/jdk/jdk.h"
 #include "vm/jdk/unsafe.h"
 #include "vm/model/frame.h"
+#include "vm/platform/guarded.h"
 #include "vm/safepoint/safepoint.h"
 
 #include <stdlib.h>
@@ -28,49 +29,48 @@ static bool free_memory(UNUSED struct thread *self, union value *args)
 }
 
 /* The arguments are a place, a size and a byte. */
-static void fill(const union value *args)
+static void fill(void *arguments)
 {
+    const union value *args = arguments;
     memset(unsafe_address(args + 1), args[4].i, args[3].j);
 }
 
 /* The arguments are two places and a size. */
-static void copy(const union value *args)
+static void copy(void *arguments)
 {
+    const union value *args = arguments;
     memmove(unsafe_address(args + 3), unsafe_address(args + 1), args[5].j);
 }
 
 static bool quick_fill(UNUSED struct thread *self, union value *args)
 {
-    if (!args[1].ref && args[3].j > LONG_JOB_BYTES)
-        return false;
-    fill(args);
-    return true;
+    return (args[1].ref || args[3].j <= LONG_JOB_BYTES) && run_guarded(fill, args);
 }
 
 static bool quick_copy(UNUSED struct thread *self, union value *args)
 {
-    if (!args[1].ref && !args[3].ref && args[5].j > LONG_JOB_BYTES)
-        return false;
-    copy(args);
-    return true;
+    return (args[1].ref || args[3].ref || args[5].j <= LONG_JOB_BYTES) && run_guarded(copy, args);
 }
 
-static union value run_outside_vm(struct thread *self, void (*job)(const union value *), union value *args)
+/* For a long job, or one that has faulted. */
+static union value run_slowly(struct thread *self, void (*job)(void *), union value *args, bool touches_heap)
 {
-    thread_leave_vm(self, THREAD_IN_NATIVE);
-    job(args);
-    thread_enter_vm(self);
-    return NO_VALUE;
+    if (!touches_heap)
+        thread_leave_vm(self, THREAD_IN_NATIVE);
+    bool done = run_guarded(job, args);
+    if (!touches_heap)
+        thread_enter_vm(self);
+    return done ? NO_VALUE : unsafe_throw_fault(self, args);
 }
 
-static union value long_fill(struct thread *self, union value *args)
+static union value slow_fill(struct thread *self, union value *args)
 {
-    return run_outside_vm(self, fill, args);
+    return run_slowly(self, fill, args, args[1].ref);
 }
 
-static union value long_copy(struct thread *self, union value *args)
+static union value slow_copy(struct thread *self, union value *args)
 {
-    return run_outside_vm(self, copy, args);
+    return run_slowly(self, copy, args, args[1].ref || args[3].ref);
 }
 
 #define SWAP_EACH(bits, bytes, size)                                  \
@@ -81,25 +81,30 @@ static union value long_copy(struct thread *self, union value *args)
         memcpy((bytes) + at, &element, sizeof element);               \
     }
 
-static bool copy_swapped(UNUSED struct thread *self, union value *args)
+static void copy_and_swap(void *arguments)
 {
+    const union value *args = arguments;
     char *bytes = unsafe_address(args + 3);
     int64_t size = args[5].j, element_size = args[6].j;
-    copy(args);
+    copy(arguments);
     if (element_size == 2)
         SWAP_EACH(16, bytes, size)
     else if (element_size == 4)
         SWAP_EACH(32, bytes, size)
     else
         SWAP_EACH(64, bytes, size)
-    return true;
+}
+
+static bool copy_swapped(UNUSED struct thread *self, union value *args)
+{
+    return run_guarded(copy_and_swap, args);
 }
 
 BUILTINS(unsafe_memory, UNSAFE_CLASS, { "allocateMemory0", NULL, .intrinsic = allocate_memory },
          { "reallocateMemory0", NULL, .intrinsic = reallocate_memory },
-         { "freeMemory0", NULL, .intrinsic = free_memory }, { "setMemory0", NULL, long_fill, quick_fill },
-         { "copyMemory0", NULL, long_copy, quick_copy },
-         { "copySwapMemory0", NULL, .intrinsic = copy_swapped });
+         { "freeMemory0", NULL, .intrinsic = free_memory }, { "setMemory0", NULL, slow_fill, quick_fill },
+         { "copyMemory0", NULL, slow_copy, quick_copy },
+         { "copySwapMemory0", NULL, unsafe_throw_fault, copy_swapped });
 
 static bool frame_holds(const struct stack_walk *walk, ref_t ref)
 {

@@ -12,8 +12,8 @@ static struct field *field_of(jfieldID id)
     return (struct field *)id;
 }
 
-static jfieldID find_field(JNIEnv *env, jclass holder, const char *name, const char *descriptor,
-                           enum handle_kind kind)
+static jfieldID field_id(JNIEnv *env, jclass holder, const char *name, const char *descriptor,
+                         enum handle_kind kind)
 {
     VM_ENTRY(env);
     struct member_request request = { class_of(holder), symbol_find(utf8_of(name)),
@@ -34,12 +34,12 @@ static jfieldID find_field(JNIEnv *env, jclass holder, const char *name, const c
 
 jfieldID jni_GetFieldID(JNIEnv *env, jclass class, const char *name, const char *descriptor)
 {
-    return find_field(env, class, name, descriptor, REF_GET_FIELD);
+    return field_id(env, class, name, descriptor, REF_GET_FIELD);
 }
 
 jfieldID jni_GetStaticFieldID(JNIEnv *env, jclass class, const char *name, const char *descriptor)
 {
-    return find_field(env, class, name, descriptor, REF_GET_STATIC);
+    return field_id(env, class, name, descriptor, REF_GET_STATIC);
 }
 
 jfieldID jni_FromReflectedField(JNIEnv *env, jobject reflected)

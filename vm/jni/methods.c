@@ -29,8 +29,8 @@ static struct method *lookup(struct thread *self, const struct member_request *r
     return matches && method_is_static(method) == is_static ? method : NULL;
 }
 
-static jmethodID find_method(JNIEnv *env, jclass holder, const char *name, const char *descriptor,
-                             bool is_static)
+static jmethodID method_id(JNIEnv *env, jclass holder, const char *name, const char *descriptor,
+                           bool is_static)
 {
     VM_ENTRY(env);
     name = name ?: "<init>";
@@ -52,12 +52,12 @@ static jmethodID find_method(JNIEnv *env, jclass holder, const char *name, const
 
 jmethodID jni_GetMethodID(JNIEnv *env, jclass class, const char *name, const char *descriptor)
 {
-    return find_method(env, class, name, descriptor, false);
+    return method_id(env, class, name, descriptor, false);
 }
 
 jmethodID jni_GetStaticMethodID(JNIEnv *env, jclass class, const char *name, const char *descriptor)
 {
-    return find_method(env, class, name, descriptor, true);
+    return method_id(env, class, name, descriptor, true);
 }
 
 jmethodID jni_FromReflectedMethod(JNIEnv *env, jobject reflected)

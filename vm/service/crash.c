@@ -6,6 +6,7 @@
 #include "vm/gc/statistics.h"
 #include "vm/platform/arguments.h"
 #include "vm/platform/flags.h"
+#include "vm/platform/guarded.h"
 #include "vm/platform/paths.h"
 #include "vm/service/commands.h"
 #include "vm/service/inspect.h"
@@ -168,9 +169,11 @@ static void write_report(const struct crash *crash)
     }
 }
 
-static void on_crash(UNUSED int number, siginfo_t *info, void *context)
+static void on_crash(int number, siginfo_t *info, void *context)
 {
     static pid_t reporter;
+    if (number == SIGBUS && info->si_code == BUS_ADRERR)
+        guarded_work_abandon(&((ucontext_t *)context)->uc_sigmask);
     struct crash crash = { info, ((ucontext_t *)context)->uc_mcontext.gregs, getpid(), gettid() };
     pid_t first = 0;
     if (ATOMIC_CAS(reporter, &first, crash.process)) {
