@@ -18,7 +18,7 @@
 enum { FILE_SIZE = 32 * KIB };
 
 static struct mutex lock;
-static struct perfdata_header *header;
+struct perfdata_header *counters_header;
 static char folder_path[PATH_MAX], file_path[PATH_MAX + 16]; /* both empty when there is no file */
 
 /* /tmp is open to all, so the folder may have been planted by another user. */
@@ -74,24 +74,24 @@ static void *map_shared(void)
 void counters_init(void)
 {
     if (vm_flags.UsePerfData && !vm_flags.PerfDisableSharedMem)
-        header = map_shared();
-    if (!header)
-        header = must_alloc(FILE_SIZE, 1);
-    *header = (struct perfdata_header){ .byte_order = PERFDATA_LITTLE_ENDIAN,
-                                        .major = PERFDATA_MAJOR,
-                                        .used = sizeof *header,
-                                        .first_entry = sizeof *header };
-    memcpy(header->magic, PERFDATA_MAGIC, sizeof header->magic);
+        counters_header = map_shared();
+    if (!counters_header)
+        counters_header = must_alloc(FILE_SIZE, 1);
+    *counters_header = (struct perfdata_header){ .byte_order = PERFDATA_LITTLE_ENDIAN,
+                                                 .major = PERFDATA_MAJOR,
+                                                 .used = sizeof *counters_header,
+                                                 .first_entry = sizeof *counters_header };
+    memcpy(counters_header->magic, PERFDATA_MAGIC, sizeof counters_header->magic);
 }
 
 static struct perfdata_entry *entry_at(int32_t offset)
 {
-    return (struct perfdata_entry *)((char *)header + offset);
+    return (struct perfdata_entry *)((char *)counters_header + offset);
 }
 
 static bool is_taken(const char *name)
 {
-    for (int32_t at = header->first_entry; at < header->used; at += entry_at(at)->length)
+    for (int32_t at = counters_header->first_entry; at < counters_header->used; at += entry_at(at)->length)
         if (strcmp((const char *)(entry_at(at) + 1), name) == 0)
             return true;
     return false;
@@ -106,11 +106,11 @@ void *counters_add(const char *name, enum perfdata_units units, enum perfdata_va
     size_t data_offset = align_up(sizeof(struct perfdata_entry) + strlen(name) + 1, sizeof(int64_t));
     size_t data_size = align_up(MAX(vector_length, 1), sizeof(int64_t));
     size_t length = data_offset + data_size;
-    if (length > (size_t)(FILE_SIZE - header->used)) {
-        header->overflow += length;
+    if (length > (size_t)(FILE_SIZE - counters_header->used)) {
+        counters_header->overflow += length;
         return must_alloc(data_size, 1);
     }
-    struct perfdata_entry *entry = entry_at(header->used);
+    struct perfdata_entry *entry = entry_at(counters_header->used);
     bool supported = strncmp(name, "java.", strlen("java.")) == 0;
     *entry = (struct perfdata_entry){ .length = length,
                                       .name_offset = sizeof *entry,
@@ -122,21 +122,21 @@ void *counters_add(const char *name, enum perfdata_units units, enum perfdata_va
                                       .data_offset = data_offset };
     stpcpy((char *)(entry + 1), name);
     /* The releases pair with a tool's reading of the header before the entries. */
-    STORE_RELEASE(header->used, header->used + length);
-    STORE_RELEASE(header->entry_count, header->entry_count + 1);
-    STORE_RELEASE(header->modified_ticks, os_uptime_nanos());
+    STORE_RELEASE(counters_header->used, counters_header->used + length);
+    STORE_RELEASE(counters_header->entry_count, counters_header->entry_count + 1);
+    STORE_RELEASE(counters_header->modified_ticks, os_uptime_nanos());
     return (char *)entry + data_offset;
 }
 
 void *counters_memory(size_t *size)
 {
     *size = FILE_SIZE;
-    return header;
+    return counters_header;
 }
 
 void counters_mark_accessible(void)
 {
-    STORE_RELEASE(header->accessible, 1);
+    STORE_RELEASE(counters_header->accessible, 1);
 }
 
 void counters_remove_file(void)

@@ -14,6 +14,8 @@ void *counters_memory(size_t *size);
 
 /* For the rest of vm/service. */
 
+extern struct perfdata_header *counters_header;
+
 void counters_init(void);
 void counters_mark_accessible(void);
 void counters_remove_file(void);

@@ -9,6 +9,7 @@
 #include "vm/platform/paths.h"
 #include "vm/runtime/string_table.h"
 #include "vm/safepoint/safepoint.h"
+#include "vm/service/counters.h"
 #include "vm/service/launch.h"
 
 #include <sys/user.h>

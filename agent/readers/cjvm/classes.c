@@ -15,13 +15,18 @@ void vm_refresh_classes(struct vm *vm)
     vm->class_at = vm->method_at = (struct map){ 0 };
 }
 
-const char *vm_symbol(struct vm *vm, target_addr symbol)
+static const char *copy_symbol(struct vm *vm, struct arena *arena, target_addr symbol)
 {
     if (!symbol)
         return NULL;
     size_t length = (uint16_t)VM_FIELD(vm, symbol, symbol_length);
     const char *text = memory_view(vm->memory, symbol + VM_CONSTANT(vm, symbol_text), length + 1);
-    return text ? arena_strndup(&vm->arena, text, length) : NULL;
+    return text ? arena_strndup(arena, text, length) : NULL;
+}
+
+const char *vm_symbol(struct vm *vm, target_addr symbol)
+{
+    return copy_symbol(vm, &vm->arena, symbol);
 }
 
 static const char *module_text(struct vm *vm, target_addr module)
@@ -45,7 +50,8 @@ static struct fields declared_fields(struct vm *vm, target_addr class, bool stat
         bool is_static = VM_FIELD(vm, field, field_access) & ACC_STATIC;
         if (is_static != statics || (VM_FIELD(vm, field, field_hints) & VM_CONSTANT(vm, field_injected)))
             continue;
-        struct model_field one = { .name = vm_symbol(vm, VM_FIELD(vm, field, field_name)),
+        struct model_field one = { .name = copy_symbol(vm, statics ? &vm->listing_arena : &vm->arena,
+                                                       VM_FIELD(vm, field, field_name)),
                                    .type = model_type_from_descriptor(VM_FIELD(vm, field, field_kind)),
                                    .offset = VM_FIELD(vm, field, field_offset) };
         if (one.name && one.type != MODEL_TYPE_NONE)
@@ -171,7 +177,8 @@ static void add_mirror_fields(struct vm *vm, object_id mirror, struct statics *s
         const struct model_field *field = &class->model.fields[i];
         object_id value = field->type == MODEL_TYPE_OBJECT ? vm_reference_at(vm, mirror + field->offset) : 0;
         if (value)
-            add_static(statics, arena_format(&vm->arena, "<%s>", field->name), MODEL_TYPE_OBJECT, value);
+            add_static(statics, arena_format(&vm->listing_arena, "<%s>", field->name), MODEL_TYPE_OBJECT,
+                       value);
     }
 }
 
@@ -193,13 +200,14 @@ static void read_statics(struct vm *vm, struct vm_class *class, target_addr load
         vm_visit_store(vm, VM_FIELD(vm, loader, loader_roots), add_constant, &statics);
     class->model.static_count = statics.count;
     if (statics.count)
-        class->model.statics = arena_copy(&vm->arena, statics.items, statics.count * sizeof *statics.items);
+        class->model.statics =
+            arena_copy(&vm->listing_arena, statics.items, statics.count * sizeof *statics.items);
 }
 
 static void list_class(struct vm *vm, struct vm_class *class, object_id mirror)
 {
     target_addr loader = VM_FIELD(vm, class->address, class_loader);
-    class->is_listed = true;
+    class->listing = vm->listing;
     class->model.id = mirror;
     class->model.loader = vm_reference_at(vm, VM_FIELD(vm, VM_FIELD(vm, loader, loader_host), loader_object));
     class->model.signers = JAVA_REFERENCE(vm, mirror, mirror_signers);
@@ -212,17 +220,20 @@ static void list_class(struct vm *vm, struct vm_class *class, object_id mirror)
 const struct model_classes *cjvm_classes(struct reader *reader, struct error *err)
 {
     struct vm *vm = vm_of(reader);
-    if (vm->classes.count)
+    if (vm->classes.count && vm->listing_generation == memory_generation(vm->memory))
         return &vm->classes;
+    vm->listing++;
+    vm->listing_generation = memory_generation(vm->memory);
+    arena_deinit(&vm->listing_arena);
     vm_refresh_classes(vm);
     size_t count = MIN(VM_VARIABLE(vm, class_table_length), VM_MAX_CLASSES);
-    vm->classes.items = ARENA_ARRAY(&vm->arena, struct model_class *, count);
-    vm->listed.count = 0;
+    vm->classes.items = ARENA_ARRAY(&vm->listing_arena, struct model_class *, count);
+    vm->classes.count = vm->listed.count = 0;
     for (size_t i = 0; i < count; i++) {
         struct vm_class *class = vm_class_at(vm, class_with_index(vm, i));
         /* A class that is still being defined has no mirror, and no instance either. */
         object_id mirror =
-            class && !class->is_primitive && !class->is_listed ? vm_class_mirror(vm, class) : 0;
+            class && !class->is_primitive && class->listing != vm->listing ? vm_class_mirror(vm, class) : 0;
         if (mirror)
             list_class(vm, class, mirror);
         VECTOR_PUSH(&vm->listed, mirror ? class : NULL);

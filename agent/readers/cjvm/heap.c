@@ -47,6 +47,13 @@ bool cjvm_heap(struct reader *reader, struct arena *arena, struct model_heap *ou
         return false;
     out->collector = model_collector_from_flags(&out->flags);
     read_spaces(vm, out);
+    out->regions = ARENA_ARRAY(arena, struct model_region, MODEL_SPACE_KINDS);
+    for (enum model_space_kind kind = MODEL_SPACE_EDEN; kind <= MODEL_SPACE_OLD; kind++) {
+        const struct model_space *space = &out->spaces[kind];
+        out->regions[out->region_count++] =
+            (struct model_region){ model_space_name(kind), space->start, space->start + space->used,
+                                   space->start + space->capacity };
+    }
     out->spaces[MODEL_SPACE_METASPACE] = read_metaspace(vm);
     return out->reserved_start != 0 || error_set(err, "the VM has no heap yet");
 }

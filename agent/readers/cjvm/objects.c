@@ -44,7 +44,9 @@ ALWAYS_INLINE bool decode(struct vm *vm, object_id id, const uint8_t *header, st
     if (UNLIKELY(class->is_mirror)) {
         const struct vm_class *mirrored =
             vm_class_at(vm, JAVA_FIELD(vm, id, mirror_class, sizeof(target_addr)));
-        out->mirrored = mirrored && mirrored->is_listed && mirrored->model.id == id ? &mirrored->model : NULL;
+        out->mirrored = mirrored && mirrored->listing == vm->listing && mirrored->model.id == id
+                            ? &mirrored->model
+                            : NULL;
     }
     return out->size >= VM_CONSTANT(vm, elements_offset) && out->size % ALIGNMENT == 0;
 }

@@ -1,5 +1,6 @@
 #include "agent/readers/cjvm/reader.h"
 
+#include "agent/format/perfdata.h"
 #include "agent/model/library.h"
 #include "agent/readers/cjvm/vm.h"
 
@@ -78,6 +79,18 @@ static bool read_flags(struct reader *reader, struct arena *arena, struct model_
     return true;
 }
 
+static bool read_counters(struct reader *reader, struct arena *arena, const void **bytes, size_t *size,
+                          struct error *err)
+{
+    struct vm *vm = vm_of(reader);
+    target_addr start = VM_VARIABLE(vm, counters);
+    *size = VM_FIELD(vm, start, counters_used);
+    const void *view = *size && *size <= PERFDATA_MAX_SIZE ? memory_view(vm->memory, start, *size) : NULL;
+    if (view)
+        *bytes = arena_copy(arena, view, *size);
+    return view || error_set(err, "the VM's counters cannot be read");
+}
+
 static bool is_collecting(struct reader *reader)
 {
     return VM_VARIABLE(vm_of(reader), collecting) != 0;
@@ -90,6 +103,7 @@ static void close_reader(struct reader *reader)
     VECTOR_DEINIT(&vm->listed);
     map_deinit(&vm->class_at);
     map_deinit(&vm->method_at);
+    arena_deinit(&vm->listing_arena);
     arena_deinit(&vm->arena);
     free(vm);
 }
@@ -98,6 +112,7 @@ static const struct reader_ops ops = {
     .identity = read_identity,
     .flags = read_flags,
     .properties = library_read_properties,
+    .counters = read_counters,
     .threads = cjvm_threads,
     .sample_stack = cjvm_sample_stack,
     .heap = cjvm_heap,

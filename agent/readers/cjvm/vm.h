@@ -19,7 +19,7 @@ struct vm_class {
     uint8_t element_shift;
     bool is_mirror; /* java.lang.Class */
     bool is_primitive;
-    bool is_listed;
+    uint64_t listing; /* the last of the reader's listings that had it */
 };
 
 struct vm_line {
@@ -41,7 +41,9 @@ struct vm {
     struct map class_at, method_at; /* by address, which another may take once classes have been unloaded */
     uint64_t classes_unloaded;
     struct model_classes classes;
-    VECTOR(struct vm_class *) listed; /* by the VM's class index, with holes */
+    struct arena listing_arena;           /* what cjvm_classes reads anew after memory_forget */
+    uint64_t listing, listing_generation; /* counted from 1; and the memory's generation at that time */
+    VECTOR(struct vm_class *) listed;     /* by the VM's class index, with holes */
     struct memory_window object_window;
 };
 
