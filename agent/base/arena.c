@@ -9,6 +9,7 @@ enum { SMALLEST_CHUNK = 2 * KIB, LARGEST_CHUNK = 256 * KIB };
 
 struct arena_chunk {
     struct arena_chunk *next;
+    size_t size;
     char bytes[];
 };
 
@@ -16,6 +17,7 @@ static char *add_chunk(struct arena *arena, size_t size)
 {
     struct arena_chunk *chunk = must_alloc(1, sizeof *chunk + size);
     chunk->next = arena->chunks;
+    chunk->size = size;
     arena->chunks = chunk;
     arena->reserved += size;
     return chunk->bytes;
@@ -61,6 +63,23 @@ char *arena_format(struct arena *arena, const char *format, ...)
     AUTO_FREE char *text = must_vformat(format, arguments);
     va_end(arguments);
     return arena_strdup(arena, text);
+}
+
+void arena_reset(struct arena *arena)
+{
+    struct arena_chunk **link = &arena->chunks;
+    while (*link && (*link)->bytes + (*link)->size != arena->end)
+        link = &(*link)->next;
+    struct arena_chunk *kept = *link;
+    if (kept) {
+        *link = kept->next;
+        kept->next = NULL;
+        memset(kept->bytes, 0, arena->next - kept->bytes);
+    }
+    arena_deinit(arena);
+    /* Counting the chunk twice makes the next one larger, until one is enough. */
+    if (kept)
+        *arena = (struct arena){ kept, kept->bytes, kept->bytes + kept->size, 0, 2 * kept->size };
 }
 
 void arena_deinit(struct arena *arena)

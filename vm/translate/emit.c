@@ -1,0 +1,105 @@
+#include "vm/model/jdk.h"
+#include "vm/platform/flags.h"
+#include "vm/translate/translator.h"
+
+/* Each translation after the second waits four times as long as the one before, and the last one stays. */
+enum { LAST_GENERATION = 7 };
+
+label_t new_label(struct translator *t)
+{
+    return ++t->ir.label_count;
+}
+
+void emit_label(struct translator *t, label_t label)
+{
+    VECTOR_PUSH(t->out, (struct insn){ .opcode = IR_LABEL, .label = label });
+}
+
+/* The collector must see each slot once, and several operands can name one register. */
+static void add_ref(struct translator *t, size_t list, uint16_t reg, bool may_repeat)
+{
+    for (size_t i = list + 1; may_repeat && i < t->ir.ref_lists.count; i++)
+        if (t->ir.ref_lists.items[i] == reg)
+            return;
+    VECTOR_PUSH(&t->ir.ref_lists, reg);
+}
+
+static void add_local_refs(struct translator *t, size_t list, const struct activation *activation)
+{
+    for (uint32_t word = 0; word < activation->flow.ref_words; word++) {
+        for (uint64_t bits = activation->refs[word]; bits; bits &= bits - 1) {
+            uint16_t home = activation->homes[word * 64 + __builtin_ctzll(bits)];
+            if (home != NO_HOME)
+                add_ref(t, list, home, false);
+        }
+    }
+}
+
+uint32_t current_refs(struct translator *t)
+{
+    size_t list = t->ir.ref_lists.count;
+    VECTOR_PUSH(&t->ir.ref_lists, 0);
+    for (const struct activation *activation = t->top; activation; activation = activation->caller)
+        add_local_refs(t, list, activation);
+    VECTOR_FOREACH (operand, &t->stack)
+        if (operand->type == 'A' && !operand->is_constant)
+            add_ref(t, list, operand->reg, true);
+    uint16_t *items = t->ir.ref_lists.items;
+    items[list] = t->ir.ref_lists.count - list - 1;
+    if (items[t->last_refs] == items[list] && memcmp(items + t->last_refs, items + list, (items[list] + 1) * sizeof *items) == 0)
+        t->ir.ref_lists.count = list;
+    else
+        t->last_refs = list;
+    return t->last_refs;
+}
+
+struct insn *emit(struct translator *t, struct insn insn)
+{
+    if (insn.link)
+        emit_count(t, false);
+    insn.site = (struct site){ .bci = t->top->bci, .scope = t->top->scope, .catches = t->catches };
+    insn.site.refs = insn.link || op_has(insn.opcode, OP_THROWS) ? current_refs(t) : NO_REFS;
+    VECTOR_PUSH(t->out, insn);
+    return &VECTOR_LAST(t->out);
+}
+
+struct operand *emit_value(struct translator *t, struct insn insn, unsigned operands, char kind)
+{
+    struct insn *emitted = emit(t, insn);
+    drop(t, operands);
+    emitted->has_result = true;
+    emitted->a = free_temporary(t);
+    push(t, register_operand(kind, emitted->a));
+    return peek(t, 0);
+}
+
+void emit_jump(struct translator *t, label_t label)
+{
+    emit(t, (struct insn){ .opcode = OP_JUMP, .label = label });
+}
+
+void emit_count(struct translator *t, bool can_transfer)
+{
+    if (t->block_counted || t->generation == LAST_GENERATION || !vm_flags.OptimizeHotMethods)
+        return;
+    t->block_counted = true;
+    struct block_profile *profile = &t->top->profile->blocks[t->top->block - t->top->flow.blocks];
+    int32_t countdown = vm_flags.HotMethodThreshold << (t->generation ? 2 * t->generation - 2 : 0);
+    emit(t, (struct insn){ .opcode = OP_COUNT, .a = can_transfer, .x = countdown, .word.pointer = profile });
+}
+
+ref_t *retain_object(struct translator *t, struct object *object)
+{
+    return ref_store_add(&t->root->holder->loader->roots, object);
+}
+
+bool outlives_code(const struct translator *t, const struct class *class)
+{
+    const struct loader *own = t->root->holder->loader;
+    if (class->loader->permanent || class->loader == own)
+        return true;
+    const struct object *loader = own->host->object ? ref_decode(*own->host->object) : NULL;
+    while (loader && JDK_GET(loader, struct loader *, class_loader_vm_loader) != class->loader)
+        loader = JDK_REF(loader, class_loader_parent);
+    return loader != NULL;
+}

@@ -1,0 +1,186 @@
+#include "vm/translate/translator.h"
+
+void push(struct translator *t, struct operand operand)
+{
+    VECTOR_PUSH(&t->stack, operand);
+}
+
+struct operand constant_operand(char type, union value value)
+{
+    if (type == 'I' || type == 'F')
+        value.j = value.i;
+    return (struct operand){ .type = type, .is_constant = true, .value = value };
+}
+
+struct operand object_operand(struct object *object, ref_t *slot)
+{
+    struct operand operand = constant_operand('A', REF_VALUE(object));
+    operand.slot = slot;
+    operand.non_null = operand.exact = object != NULL;
+    operand.class = object ? object_class(object) : NULL;
+    return operand;
+}
+
+struct operand register_operand(char kind, uint16_t reg)
+{
+    char type = type_of_kind(kind);
+    return (struct operand){ .type = type, .narrow = type == 'I' && kind != 'I' ? kind : 0, .reg = reg };
+}
+
+uint16_t claim_register(struct translator *t, uint32_t reg)
+{
+    t->too_large |= reg >= NO_HOME;
+    t->ir.register_count = MAX(t->ir.register_count, reg + 1);
+    return reg;
+}
+
+static bool reads(const struct operand *operand, uint32_t reg)
+{
+    return !operand->is_constant && operand->reg == reg;
+}
+
+/* An activation's operands are the only ones that can be in its registers. */
+bool stack_reads(const struct translator *t, uint32_t reg)
+{
+    for (size_t i = t->top->stack_base; i < t->stack.count; i++)
+        if (reads(&t->stack.items[i], reg))
+            return true;
+    return false;
+}
+
+static uint32_t settled_register(const struct translator *t, size_t position)
+{
+    return t->top->first_temporary + position - t->top->stack_base;
+}
+
+static uint16_t free_temporary_from(struct translator *t, size_t position)
+{
+    uint32_t reg = settled_register(t, position);
+    while (stack_reads(t, reg))
+        reg++;
+    return claim_register(t, reg);
+}
+
+uint16_t free_temporary(struct translator *t)
+{
+    return free_temporary_from(t, t->stack.count);
+}
+
+uint32_t registers_in_use(const struct translator *t)
+{
+    uint32_t count = t->top->first_temporary;
+    for (size_t i = t->top->stack_base; i < t->stack.count; i++)
+        if (!t->stack.items[i].is_constant)
+            count = MAX(count, t->stack.items[i].reg + 1U);
+    return count;
+}
+
+static void emit_copy(struct translator *t, uint16_t reg, struct operand from)
+{
+    struct insn insn = { .opcode = OP_MOVE, .a = reg, .b = from.reg, .has_result = true };
+    if (from.is_constant && from.type == 'A' && from.value.ref) {
+        insn.opcode = OP_CONST_REF;
+        insn.word.pointer = from.slot ? from.slot : retain_object(t, operand_object(&from));
+    } else if (from.is_constant) {
+        insn.opcode = from.value.j == from.value.i ? OP_CONST : OP_CONST_WIDE;
+        insn.x = from.value.i;
+        insn.word.bits = from.value.bits;
+    } else if (from.reg == reg) {
+        return;
+    }
+    emit(t, insn);
+}
+
+static void place(struct translator *t, struct operand *operand, uint16_t reg)
+{
+    emit_copy(t, reg, *operand);
+    operand->is_constant = false;
+    operand->reg = reg;
+}
+
+uint16_t use(struct translator *t, unsigned depth)
+{
+    struct operand *operand = peek(t, depth);
+    if (operand->is_constant)
+        place(t, operand, free_temporary_from(t, t->stack.count - 1 - depth));
+    return operand->reg;
+}
+
+void evict(struct translator *t, uint16_t reg)
+{
+    if (!stack_reads(t, reg))
+        return;
+    uint16_t temporary = free_temporary(t);
+    emit_copy(t, temporary, register_operand('I', reg));
+    for (size_t i = t->top->stack_base; i < t->stack.count; i++)
+        if (reads(&t->stack.items[i], reg))
+            t->stack.items[i].reg = temporary;
+}
+
+/* Makes the instruction that has just produced `value` write to `reg` instead. */
+static bool redirect_producer(struct translator *t, const struct operand *value, uint16_t reg)
+{
+    struct insn *last = t->out->count ? &VECTOR_LAST(t->out) : NULL;
+    if (!last || !last->has_result || !reads(value, last->a) || last->a < t->top->first_temporary)
+        return false;
+    last->a = reg;
+    /* After a `dup`, the copy that stays on the stack is in `reg` too. */
+    for (size_t i = t->top->stack_base; i < t->stack.count; i++)
+        if (reads(&t->stack.items[i], value->reg))
+            t->stack.items[i].reg = reg;
+    return true;
+}
+
+void pop_into(struct translator *t, uint16_t reg)
+{
+    struct operand value = VECTOR_POP(&t->stack);
+    if (reads(&value, reg))
+        return;
+    if (stack_reads(t, reg)) {
+        push(t, value);
+        evict(t, reg);
+        emit_copy(t, reg, VECTOR_POP(&t->stack));
+    } else if (!redirect_producer(t, &value, reg)) {
+        emit_copy(t, reg, value);
+    }
+}
+
+void settle_stack(struct translator *t, unsigned kept)
+{
+    for (size_t i = t->top->stack_base; i + kept < t->stack.count; i++) {
+        uint16_t reg = claim_register(t, settled_register(t, i));
+        if (!reads(&t->stack.items[i], reg)) {
+            evict(t, reg);
+            place(t, &t->stack.items[i], reg);
+        }
+    }
+}
+
+/* The number of operands below `depth` that fill `words` of the JVM's stack. */
+static unsigned operands_in(struct translator *t, unsigned depth, unsigned words)
+{
+    return words == 2 && descriptor_slots(peek(t, depth)->type) == 2 ? 1 : words;
+}
+
+static void duplicate(struct translator *t, unsigned copied_words, unsigned skipped_words)
+{
+    unsigned copied = operands_in(t, 0, copied_words), moved = copied + operands_in(t, copied, skipped_words);
+    VECTOR_RESERVE(&t->stack, t->stack.count + copied);
+    struct operand *first = peek(t, moved - 1);
+    memmove(first + copied, first, moved * sizeof *first);
+    memcpy(first, first + moved, copied * sizeof *first);
+    t->stack.count += copied;
+}
+
+void translate_stack_shuffle(struct translator *t, enum bytecode opcode)
+{
+    if (opcode == BC_POP || opcode == BC_POP2) {
+        drop(t, operands_in(t, 0, opcode == BC_POP ? 1 : 2));
+    } else if (opcode == BC_SWAP) {
+        struct operand top = *peek(t, 0);
+        *peek(t, 0) = *peek(t, 1);
+        *peek(t, 1) = top;
+    } else {
+        duplicate(t, (opcode - BC_DUP) / 3 + 1, (opcode - BC_DUP) % 3);
+    }
+}
