@@ -1,7 +1,7 @@
 /* cjava is the JDK's own launcher library, libjli, told to load our VM. That gives it java's whole command
  * line, while the process keeps the name cjava. */
 #include "agent/base/alloc.h"
-#include "tools/cjava/jdk_home.h"
+#include "agent/format/jdk_release.h"
 
 #include <dlfcn.h>
 #include <err.h>
@@ -101,7 +101,7 @@ int main(int argc, char **argv)
 {
     struct jdk_home jdk;
     struct error error;
-    if (!jdk_home_find(&jdk, &error))
+    if (!jdk_home_find(&jdk, CJVM_JDK, &error))
         errx(EXIT_FAILURE, "%s; install OpenJDK 17 (openjdk-17-jdk-headless), or set CJVM_JDK to its folder",
              error.message);
     struct jli jli = load_jli(&jdk);

@@ -10,9 +10,9 @@
 #include "vm/runtime/monitors.h"
 
 /* Declares `object` as the one in b, or throws. */
-#define OBJECT_IN_B(object)                            \
-    struct object *object = ref_decode(SOURCE_B.ref);  \
-    if (UNLIKELY(!object))                             \
+#define OBJECT_IN_B(name)                            \
+    struct object *name = ref_decode(SOURCE_B.ref); \
+    if (UNLIKELY(!name)) \
     return slow_null_pointer
 
 /* Declares `array` and a valid `index`, or throws. */

@@ -1,4 +1,5 @@
 /* The exceptions that instructions throw, and the search for a handler. */
+#include "agent/base/alloc.h"
 #include "vm/interp/resume.h"
 #include "vm/loader/link.h"
 #include "vm/loader/pool.h"

@@ -9,7 +9,9 @@ bool signals_start(struct thread *self);
 /* Records that the VM has started, for java.lang.management. */
 void management_note_started(void);
 
-/* Stops the services and every other thread, and ends the process. `self` is IN_VM. */
+/* Stops the services and every other thread for good. `self` is IN_VM. */
+void vm_stop(struct thread *self);
+/* The same, and then ends the process. */
 _Noreturn void vm_halt(struct thread *self, int status);
 
 /* The intrinsic of a method that has no work to do in this VM. */

@@ -17,6 +17,8 @@
 #include "vm/runtime/string_table.h"
 #include "vm/runtime/strings.h"
 #include "vm/service/service.h"
+#include "vm/translate/fusion.h"
+#include "vm/platform/flags.h"
 
 JVM_FUNCTION(jlong, JVM_CurrentTimeMillis, UNUSED JNIEnv *env, UNUSED jclass system)
 {
@@ -141,7 +143,7 @@ JVM_FUNCTION(void, JVM_BeforeHalt, void)
 {
 }
 
-void vm_halt(struct thread *self, int status)
+void vm_stop(struct thread *self)
 {
     /* The safepoint never ends, so no Java code runs while exit handlers take the libraries apart. */
     safepoint_begin(self, "Halt");
@@ -150,6 +152,13 @@ void vm_halt(struct thread *self, int status)
     service_stop();
     /* An exit handler may still use this thread's JNIEnv; in a critical region it does not wait. */
     self->critical_depth++;
+    if (vm_flags.InstructionCountFile)
+        tally_write(vm_flags.InstructionCountFile);
+}
+
+void vm_halt(struct thread *self, int status)
+{
+    vm_stop(self);
     if (vm_arguments.exit_hook)
         vm_arguments.exit_hook(status);
     exit(status);

@@ -1,11 +1,10 @@
-#include "tools/cjava/jdk_home.h"
+#include "agent/format/jdk_release.h"
 
 #include "agent/base/alloc.h"
 
 #include <stdio.h>
-#include <string.h>
 
-static bool inspect(struct jdk_home *jdk, const char *path, struct error *err)
+bool jdk_home_inspect(struct jdk_home *jdk, const char *path, struct error *err)
 {
     AUTO_FREE char *name = must_format("%s/release", path);
     FILE *release = fopen(name, "re");
@@ -26,11 +25,11 @@ static bool inspect(struct jdk_home *jdk, const char *path, struct error *err)
     return true;
 }
 
-bool jdk_home_find(struct jdk_home *jdk, struct error *err)
+bool jdk_home_find(struct jdk_home *jdk, const char *built_against, struct error *err)
 {
     const char *chosen = getenv("CJVM_JDK");
     if (chosen && *chosen)
-        return inspect(jdk, chosen, err);
+        return jdk_home_inspect(jdk, chosen, err);
     const char *java_home = getenv("JAVA_HOME");
-    return (java_home && inspect(jdk, java_home, err)) || inspect(jdk, CJVM_JDK, err);
+    return (java_home && jdk_home_inspect(jdk, java_home, err)) || jdk_home_inspect(jdk, built_against, err);
 }
