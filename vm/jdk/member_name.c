@@ -168,9 +168,8 @@ static bool resolve_as_method(struct thread *self, struct handle member, const s
 /* The library checks access and whether the field is static, to throw its own exceptions. */
 static bool resolve_as_field(struct thread *self, struct handle member, struct member_request *request)
 {
-    const struct field *found = find_field(request->class, request->name, request->descriptor);
     request->skips_access_check = true;
-    struct field *field = resolve_field(self, request, found && found->access & ACC_STATIC ? REF_GET_STATIC : REF_GET_FIELD);
+    struct field *field = find_field(self, request);
     if (field)
         bind_field(member, field, kind_of(member) >= REF_PUT_FIELD);
     return field != NULL;

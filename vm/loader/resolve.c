@@ -59,11 +59,13 @@ static bool check_field_access(struct thread *self, const struct member_request 
 {
     struct class *caller = request->caller, *holder = field->holder;
     SCOPED_ARENA(texts);
-    if (!member_is_accessible(self, caller, request->class, holder, field->access))
+    if (!request->skips_access_check && !member_is_accessible(self, caller, request->class, holder, field->access))
         return !exception_pending(self) &&
                throw_inaccessible(
                    self, &texts, caller, holder, field->access,
                    arena_format(&texts, "field %s.%s", describe_class(&texts, holder), field->name->text));
+    if (request->skips_constraints)
+        return true;
     struct utf8 type = dictionary_constrain(caller, holder, field->descriptor);
     return !type.chars ||
            throw_new(self, KNOWN_linkage_error,
@@ -138,6 +140,8 @@ static bool check_method_access(struct thread *self, const struct member_request
         return !exception_pending(self) &&
                throw_inaccessible(self, &texts, caller, holder, method->access,
                                   arena_format(&texts, "method '%s'", describe_method(&texts, method)));
+    if (request->skips_constraints)
+        return true;
     struct utf8 type = dictionary_constrain(caller, holder, method->descriptor);
     return !type.chars ||
            throw_new(self, KNOWN_linkage_error,

@@ -23,10 +23,8 @@ void translate_constant(struct translator *t, uint16_t index)
 {
     const struct classfile *file = current_file(t);
     enum constant_tag tag = classfile_tag(file, index);
-    if (tag == CONSTANT_INTEGER || tag == CONSTANT_FLOAT) {
-        push(t, constant_operand(tag == CONSTANT_INTEGER ? 'I' : 'F', INT_VALUE(file->constants[index].bits)));
-    } else if (tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE) {
-        push(t, constant_operand(tag == CONSTANT_LONG ? 'J' : 'D', LONG_VALUE(classfile_bits64(file, index))));
+    if (tag >= CONSTANT_INTEGER && tag <= CONSTANT_DOUBLE) {
+        push(t, constant_operand("IFJD"[tag - CONSTANT_INTEGER], pool_number(holder(t), index)));
     } else {
         char kind = tag == CONSTANT_DYNAMIC ? classfile_member_descriptor(file, index).chars[0] : 'L';
         translate_resolved_constant(t, index, descriptor_is_reference(kind) ? 'L' : kind);
