@@ -16,8 +16,9 @@ static bool initialize_all(struct thread *self, const enum known_class *ids, siz
     return true;
 }
 
-#define INITIALIZE(...) \
-    initialize_all(self, (const enum known_class[]){ __VA_ARGS__ }, COUNT_OF(((const enum known_class[]){ __VA_ARGS__ })))
+#define INITIALIZE(...)                                             \
+    initialize_all(self, (const enum known_class[]){ __VA_ARGS__ }, \
+                   COUNT_OF(((const enum known_class[]){ __VA_ARGS__ })))
 
 /* The class's initializer sets these to zero, so they are stored after it. */
 static bool describe_machine(struct thread *self)
@@ -33,21 +34,24 @@ static bool describe_machine(struct thread *self)
 
 static bool run_phase(struct thread *self, enum known_method phase)
 {
-    /* Only the second takes arguments and gives a status: it is to print a failure on stdout, with no trace. */
+    /* Only the second takes arguments and gives a status: it is to print a failure on stdout, with no trace.
+     */
     int32_t status = call_known(self, phase, CALL_ARGS({ .value.i = false }, { .value.i = false })).i;
     return !exception_pending(self) && status == 0;
 }
 
 bool class_library_start(struct thread *self)
 {
-    if (!loader_bootstrap(self))
+    if (!loader_bootstrap(self) || !class_array_of(self, JDK_CLASS_OF(object)))
         return false;
     interp_note_array_classes();
     /* Initializing Finalizer starts the reference handler and the finalizer thread. */
-    return INITIALIZE(KNOWN_string, KNOWN_system, KNOWN_class) && threads_init_main(self) && describe_machine(self) &&
-           exceptions_init(self) && INITIALIZE(KNOWN_module, KNOWN_reflect_method, KNOWN_finalizer) &&
+    return INITIALIZE(KNOWN_string, KNOWN_system, KNOWN_class) && threads_init_main(self) &&
+           describe_machine(self) && exceptions_init(self) &&
+           INITIALIZE(KNOWN_module, KNOWN_reflect_method, KNOWN_finalizer) &&
            run_phase(self, KNOWN_system_init_phase1) &&
            INITIALIZE(KNOWN_null_pointer_exception, KNOWN_class_cast_exception, KNOWN_array_store_exception,
                       KNOWN_arithmetic_exception, KNOWN_illegal_monitor_state_exception) &&
-           signals_start(self) && run_phase(self, KNOWN_system_init_phase2) && run_phase(self, KNOWN_system_init_phase3);
+           signals_start(self) && run_phase(self, KNOWN_system_init_phase2) &&
+           run_phase(self, KNOWN_system_init_phase3);
 }

@@ -1,5 +1,5 @@
-/* The natives of MethodHandleNatives, which tie a MemberName to the method or field that it names. A method hangs
- * off its ResolvedMethodName, and a field is in `vm_target`. */
+/* The natives of MethodHandleNatives, which tie a MemberName to the method or field that it names. A method
+ * hangs off its ResolvedMethodName, and a field is in `vm_target`. */
 #include "vm/jdk/member_name.h"
 
 #include "agent/base/alloc.h"
@@ -46,7 +46,8 @@ static struct field *field_of(struct handle member)
     return JDK_GET(handle_get(member), struct field *, member_name_vm_target);
 }
 
-static bool bind_method(struct thread *self, struct handle member, struct method *method, enum handle_kind kind, const struct class *class)
+static bool bind_method(struct thread *self, struct handle member, struct method *method,
+                        enum handle_kind kind, const struct class *class)
 {
     struct object *resolved = known_new(self, KNOWN_resolved_method_name);
     if (!resolved)
@@ -62,14 +63,18 @@ static bool bind_method(struct thread *self, struct handle member, struct method
 }
 
 /* The cheapest kind of call that selects the right method. `named` is the class that the reference names. */
-static bool bind_for_dispatch(struct thread *self, struct handle member, struct method *method, const struct class *named)
+static bool bind_for_dispatch(struct thread *self, struct handle member, struct method *method,
+                              const struct class *named)
 {
     enum dispatch dispatch = dispatch_for(method);
     if (dispatch == DISPATCH_DIRECT)
-        return bind_method(self, member, method, method_is_static(method) ? REF_INVOKE_STATIC : REF_INVOKE_SPECIAL, method->holder);
+        return bind_method(self, member, method,
+                           method_is_static(method) ? REF_INVOKE_STATIC : REF_INVOKE_SPECIAL, method->holder);
     if (dispatch == DISPATCH_INTERFACE && !class_is_interface(named))
         return bind_method(self, member, method, REF_INVOKE_VIRTUAL, named);
-    return bind_method(self, member, method, dispatch == DISPATCH_VIRTUAL ? REF_INVOKE_VIRTUAL : REF_INVOKE_INTERFACE, method->holder);
+    return bind_method(self, member, method,
+                       dispatch == DISPATCH_VIRTUAL ? REF_INVOKE_VIRTUAL : REF_INVOKE_INTERFACE,
+                       method->holder);
 }
 
 bool member_name_set_method(struct thread *self, struct handle member, struct method *method)
@@ -79,10 +84,12 @@ bool member_name_set_method(struct thread *self, struct handle member, struct me
 
 static void bind_field(struct handle member, struct field *field, bool is_setter)
 {
-    enum handle_kind kind = (field->access & ACC_STATIC ? REF_GET_STATIC : REF_GET_FIELD) + (is_setter ? REF_PUT_FIELD - REF_GET_FIELD : 0);
+    enum handle_kind kind = (field->access & ACC_STATIC ? REF_GET_STATIC : REF_GET_FIELD) +
+                            (is_setter ? REF_PUT_FIELD - REF_GET_FIELD : 0);
     JDK_GET(handle_get(member), struct field *, member_name_vm_target) = field;
     JDK_SET_REF(handle_get(member), member_name_class, class_mirror(field->holder));
-    *flags_of(member) = field->access | IS_FIELD | kind << KIND_SHIFT | (field_is_trusted_final(field) ? TRUSTED_FINAL : 0);
+    *flags_of(member) =
+        field->access | IS_FIELD | kind << KIND_SHIFT | (field_is_trusted_final(field) ? TRUSTED_FINAL : 0);
 }
 
 static union value init(struct thread *self, union value *args)
@@ -99,7 +106,8 @@ static union value init(struct thread *self, union value *args)
     return NO_VALUE;
 }
 
-static void fill_if_null(struct thread *self, struct handle member, uint32_t offset, const struct symbol *text)
+static void fill_if_null(struct thread *self, struct handle member, uint32_t offset,
+                         const struct symbol *text)
 {
     if (!object_load_ref(handle_get(member), offset) && !exception_pending(self))
         store_made(self, member, offset, string_intern_utf8(self, symbol_utf8(text)));
@@ -108,7 +116,8 @@ static void fill_if_null(struct thread *self, struct handle member, uint32_t off
 static union value expand(struct thread *self, union value *args)
 {
     const struct field *field = field_of(ARG(0));
-    const struct method *method = JDK_REF(handle_get(ARG(0)), member_name_method) ? member_name_method(handle_get(ARG(0))) : NULL;
+    const struct method *method =
+        JDK_REF(handle_get(ARG(0)), member_name_method) ? member_name_method(handle_get(ARG(0))) : NULL;
     if (!field && !method) {
         throw_new(self, KNOWN_internal_error, "nothing to expand");
         return NO_VALUE;
@@ -155,7 +164,8 @@ static bool resolve_as_method(struct thread *self, struct handle member, const s
     enum handle_kind kind = *flags_of(member) & IS_CONSTRUCTOR ? REF_NEW_INVOKE_SPECIAL : kind_of(member);
     if (request->name->text[0] == '<' && kind != REF_NEW_INVOKE_SPECIAL)
         return false;
-    struct method *method = resolve_method(self, request, kind, class_is_interface(request->class) && kind != REF_INVOKE_VIRTUAL);
+    struct method *method =
+        resolve_method(self, request, kind, class_is_interface(request->class) && kind != REF_INVOKE_VIRTUAL);
     if (method && method->hints & METHOD_POLYMORPHIC)
         method = linker_for(method, request->descriptor);
     if (!method)
@@ -182,10 +192,12 @@ static const struct symbol *acquire_text(char *text)
     return symbol;
 }
 
-static bool resolve_member(struct thread *self, struct handle member, struct class *caller, int32_t lookup_mode)
+static bool resolve_member(struct thread *self, struct handle member, struct class *caller,
+                           int32_t lookup_mode)
 {
     struct object *object = handle_get(member);
-    struct object *mirror = JDK_REF(object, member_name_class), *name = JDK_REF(object, member_name_name), *type = JDK_REF(object, member_name_type);
+    struct object *mirror = JDK_REF(object, member_name_class), *name = JDK_REF(object, member_name_name),
+                  *type = JDK_REF(object, member_name_type);
     if (JDK_REF(object, member_name_method) || field_of(member))
         return true;
     if (!mirror || !name || !type)
@@ -195,9 +207,11 @@ static bool resolve_member(struct thread *self, struct handle member, struct cla
     struct class *class = mirror_class(mirror);
     if (!name_symbol || !descriptor || class_is_primitive(class))
         return false;
-    struct member_request request = { class_is_array(class) ? JDK_CLASS_OF(object) : class, name_symbol, descriptor, caller,
+    struct member_request request = { class_is_array(class) ? JDK_CLASS_OF(object) : class, name_symbol,
+                                      descriptor, caller,
                                       .skips_constraints = lookup_mode & LOOKUP_UNCONDITIONAL };
-    return *flags_of(member) & IS_FIELD ? resolve_as_field(self, member, &request) : resolve_as_method(self, member, &request);
+    return *flags_of(member) & IS_FIELD ? resolve_as_field(self, member, &request)
+                                        : resolve_as_method(self, member, &request);
 }
 
 static union value resolve(struct thread *self, union value *args)
@@ -231,7 +245,10 @@ static union value member_info(struct thread *self, union value *args)
 {
     const struct field *field = field_of(ARG(0));
     bool dispatches = kind_of(ARG(0)) == REF_INVOKE_VIRTUAL || kind_of(ARG(0)) == REF_INVOKE_INTERFACE;
-    struct handle first = handle_new(self, box_new(self, 'J', LONG_VALUE(field ? (int64_t)field->offset : dispatches ? 0 : -1)));
+    struct handle first = handle_new(self, box_new(self, 'J',
+                                                   LONG_VALUE(field        ? (int64_t)field->offset
+                                                              : dispatches ? 0
+                                                                           : -1)));
     handle_new(self, field ? class_mirror(field->holder) : handle_get(ARG(0)));
     return exception_pending(self) ? NO_VALUE : REF_VALUE(array_of_handles(self, KNOWN_object, first.slot));
 }
@@ -244,14 +261,19 @@ static bool set_call_site_target(UNUSED struct thread *self, union value *args)
     return true;
 }
 
-/* getNamedCon lists constants for the library to compare with its own; leaving the name null ends the list. */
-BUILTINS(handle_natives, "java/lang/invoke/MethodHandleNatives", { "registerNatives", NULL, .intrinsic = intrinsic_do_nothing },
-         { "init", NULL, init }, { "expand", NULL, expand }, { "resolve", NULL, resolve },
-         { "objectFieldOffset", NULL, .intrinsic = field_offset }, { "staticFieldOffset", NULL, .intrinsic = field_offset },
-         { "staticFieldBase", NULL, .intrinsic = static_field_base }, { "getMemberVMInfo", NULL, member_info },
+/* getNamedCon lists constants for the library to compare with its own; leaving the name null ends the list.
+ */
+BUILTINS(handle_natives, "java/lang/invoke/MethodHandleNatives",
+         { "registerNatives", NULL, .intrinsic = intrinsic_do_nothing }, { "init", NULL, init },
+         { "expand", NULL, expand }, { "resolve", NULL, resolve },
+         { "objectFieldOffset", NULL, .intrinsic = field_offset },
+         { "staticFieldOffset", NULL, .intrinsic = field_offset },
+         { "staticFieldBase", NULL, .intrinsic = static_field_base },
+         { "getMemberVMInfo", NULL, member_info },
          { "setCallSiteTargetNormal", NULL, .intrinsic = set_call_site_target },
          { "setCallSiteTargetVolatile", NULL, .intrinsic = set_call_site_target },
-         { "clearCallSiteContext", NULL, .intrinsic = intrinsic_do_nothing }, { "getNamedCon", NULL, .intrinsic = intrinsic_do_nothing });
+         { "clearCallSiteContext", NULL, .intrinsic = intrinsic_do_nothing },
+         { "getNamedCon", NULL, .intrinsic = intrinsic_do_nothing });
 
 /* Reflection is the only way to call these as they are declared. */
 static union value refuse_reflective_call(struct thread *self, UNUSED union value *args)
@@ -260,5 +282,5 @@ static union value refuse_reflective_call(struct thread *self, UNUSED union valu
     return NO_VALUE;
 }
 
-BUILTINS(method_handle, "java/lang/invoke/MethodHandle", { "invoke", NULL, refuse_reflective_call },
+BUILTINS(handle_methods, "java/lang/invoke/MethodHandle", { "invoke", NULL, refuse_reflective_call },
          { "invokeExact", NULL, refuse_reflective_call });

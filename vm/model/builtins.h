@@ -18,7 +18,7 @@ struct builtin {
 struct builtin_class {
     const char *name; /* of a boot class */
     const struct builtin *rows;
-    size_t count;
+    size_t count, name_length;
 };
 
 /* Declares the builtins of a class, in any file. The linker gathers them:
