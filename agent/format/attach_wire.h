@@ -12,6 +12,9 @@
 #define ATTACH_SOCKET_FORMAT ".java_pid%d"
 #define ATTACH_TRIGGER_FORMAT ".attach_pid%d"
 
+/* As the second argument of "threaddump", this makes our VM leave names unescaped. HotSpot ignores it. */
+#define ATTACH_VERBATIM_NAMES "verbatim"
+
 enum {
     ATTACH_ARGUMENTS = 3,
     ATTACH_MAX_OPERATION = 16,

@@ -105,10 +105,14 @@ static void write_allocated(FILE *out, int64_t bytes)
     fprintf(out, "allocated=%" PRId64 "%c ", bytes, "BKMG"[unit]);
 }
 
-static void write_header(FILE *out, const struct model_thread *thread, int release, bool extended)
+static void write_header(FILE *out, const struct model_thread *thread, int release,
+                         struct thread_report_options options)
 {
     bool decimal_nid = release >= FIRST_RELEASE_WITH_DECIMAL_NID;
-    write_name(out, thread);
+    if (options.verbatim_names)
+        fprintf(out, "\"%s\"", thread->name);
+    else
+        write_name(out, thread);
     fputc(' ', out);
     if (thread->is_java && thread->java_id != MODEL_UNKNOWN)
         fprintf(out, "#%" PRId64 " ", thread->java_id);
@@ -129,9 +133,9 @@ static void write_header(FILE *out, const struct model_thread *thread, int relea
         fprintf(out, "cpu=%" PRId64 ".%02" PRId64 "ms ", cpu / 100, cpu % 100);
     if (thread->elapsed_ns != MODEL_UNKNOWN)
         fprintf(out, "elapsed=%" PRId64 ".%02" PRId64 "s ", elapsed / 100, elapsed % 100);
-    if (extended && thread->allocated_bytes != MODEL_UNKNOWN)
+    if (options.extended && thread->allocated_bytes != MODEL_UNKNOWN)
         write_allocated(out, thread->allocated_bytes);
-    if (extended && thread->defined_classes != MODEL_UNKNOWN)
+    if (options.extended && thread->defined_classes != MODEL_UNKNOWN)
         fprintf(out, "defined_classes=%" PRId64 " ", thread->defined_classes);
     fprintf(out, "tid=" ADDRESS " ", thread->address);
     fprintf(out, decimal_nid ? "nid=%d " : "nid=0x%x ", thread->nid);
@@ -162,7 +166,7 @@ static void write_state(FILE *out, const struct model_thread *thread)
 void report_thread(FILE *out, const struct model_thread *thread, int release,
                    struct thread_report_options options)
 {
-    write_header(out, thread, release, options.extended);
+    write_header(out, thread, release, options);
     write_state(out, thread);
     if (thread->note) {
         fputs("   ", out);

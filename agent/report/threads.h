@@ -6,8 +6,9 @@
 #include "agent/report/text.h"
 
 struct thread_report_options {
-    bool synchronizers; /* -l */
-    bool extended;      /* -e */
+    bool synchronizers;  /* -l */
+    bool extended;       /* -e */
+    bool verbatim_names; /* in the headers, as HotSpot has them; for a reader that parses them */
 };
 
 /* The date, the title, every thread and the deadlocks. */

@@ -2,6 +2,7 @@
 
 #include "agent/base/file.h"
 
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -33,6 +34,7 @@ bool janitor_start(struct janitor *janitor, void (*work)(void *context, int link
         return error_from_errno(err, "cannot fork");
     if (pid == 0) {
         setsid();
+        prctl(PR_SET_NAME, "cjvm-janitor");
         close_all_but(theirs, keep);
         work(context, theirs);
         _exit(0);

@@ -112,14 +112,21 @@ static bool fail_no_jvm(const struct process *process, struct error *err)
     return false;
 }
 
+static bool is_snapshot(const struct process *process)
+{
+    struct task first = { .tid = process->pid };
+    return process_task(process, TASK_NAME, &first) && strcmp(first.name, "cjvm-snapshot") == 0;
+}
+
 static bool inspect(struct jvm *jvm, struct error *err)
 {
     CLEANUP(mapping_list_deinit) struct mapping_list mappings = { 0 };
     if (!process_mappings(&jvm->process, &mappings, err))
         return false;
-    /* A child that a JVM has just forked has the library too, but a single thread. */
+    /* A child that a JVM has forked has the library too, but a single thread, unless it is compressing a
+     * dump. */
     const struct mapping *library = mapping_list_find(&mappings, "libjvm.so");
-    if (!library || jvm->process.thread_count < 2)
+    if (!library || jvm->process.thread_count < 2 || is_snapshot(&jvm->process))
         return fail_no_jvm(&jvm->process, err);
     VECTOR_FOREACH (mapping, &mappings) {
         if (mapping->executable && strstr(mapping->path, "/libj9vm")) {

@@ -112,30 +112,51 @@ static bool read_status(struct process *process, struct error *err)
     return true;
 }
 
+static bool is_alive(const struct process *process)
+{
+    return process->state != 'Z' && process->state != 'X';
+}
+
 bool process_refresh(struct process *process, struct error *err)
 {
-    if (!read_status(process, err))
-        return false;
-    return (process->state != 'Z' && process->state != 'X') || fail_gone(err, process->pid);
+    return read_status(process, err) && (is_alive(process) || fail_gone(err, process->pid));
+}
+
+static bool open_folder(struct process *process, pid_t id, struct error *err)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", id);
+    process_close(process);
+    *process = (struct process){ .pid = id, .dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
+    if (process->dir >= 0)
+        return read_status(process, err);
+    if (errno != ENOENT)
+        return error_from_errno(err, "cannot open %s", path);
+    error_set(err, "there is no process or thread %d", id);
+    err->code = ESRCH;
+    return false;
+}
+
+/* A program may end its first thread alone. /proc/PID then shows no memory and no root, but the folder of any
+ * other thread does. */
+static bool open_living_thread(struct process *process, struct error *err)
+{
+    pid_t pid = process->pid;
+    AUTO_FREE struct task_list tasks = { 0 };
+    if (process->state == 'Z' && process_tasks(process, 0, &tasks, err) && tasks.count > 1 &&
+        !open_folder(process, tasks.items[1].tid, err))
+        return fail_gone(err, pid);
+    return (process->pid == pid && is_alive(process)) || fail_gone(err, pid);
 }
 
 bool process_open(struct process *process, pid_t id, struct error *err)
 {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d", id);
-    *process = (struct process){ .pid = id, .dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
-    if (process->dir < 0 && errno == ENOENT) {
-        error_set(err, "there is no process or thread %d", id);
-        err->code = ESRCH;
-        return false;
-    }
-    if (process->dir < 0)
-        return error_from_errno(err, "cannot open %s", path);
-    bool alive = process_refresh(process, err);
-    if (alive && process->pid == id)
+    process->dir = -1;
+    if (open_folder(process, id, err) && (process->pid == id || open_folder(process, process->pid, err)) &&
+        open_living_thread(process, err))
         return true;
     process_close(process);
-    return alive && process_open(process, process->pid, err);
+    return false;
 }
 
 void process_close(struct process *process)

@@ -118,7 +118,7 @@ static bool choose_folder(struct staging *staging, const struct staging_needs *n
                      staging->process->pid, reasons);
 }
 
-/* From JDK 21 on, a heap dump is written in several files and then joined. */
+/* From JDK 22 on, a heap dump is written in several files and then joined. */
 static uint64_t visit_files(const struct staging *staging, bool remove)
 {
     uint64_t bytes = 0;

@@ -32,11 +32,14 @@ start_wrapped() {
 start_container() {
     start_wrapped unshare --pid --mount-proc --kill-child "${PRIVATE_TMP[@]}" "$@"
     PID=$(pgrep -P "$PID")
+    STARTED+=("$PID")
 }
 
 # Lists what the tools may have left in the places where a JVM can write.
 leftovers() {
-    find "/proc/$PID/root/tmp/" "/proc/$PID/cwd/" . -maxdepth 1 \( -name '.attach_pid*' -o -name '.cjvm-*' \)
+    local view
+    view=$(dirname "$(find /proc/"$PID"/task/*/root/ -maxdepth 0 -print -quit 2>/dev/null)") # the first thread may be gone
+    find "$view/root/tmp/" "$view/cwd/" . -maxdepth 1 \( -name '.attach_pid*' -o -name '.cjvm-*' \)
 }
 
 has_no_leftovers() { [[ -z $(leftovers) ]]; }

@@ -1,7 +1,9 @@
-/* A program that hosts a JVM, and catches SIGQUIT for itself. Usage: embed LIBJVM CLASS [OPTION...] */
+/* A program that hosts a JVM, catches SIGQUIT for itself, and lets its first thread end.
+ * Usage: embed LIBJVM CLASS [OPTION...] */
 #include <dlfcn.h>
 #include <err.h>
 #include <jni.h>
+#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -12,22 +14,21 @@ static void quit(int signal)
     _exit(signal);
 }
 
-int main(int argc, char **argv)
+static void *host(void *arguments)
 {
-    if (argc < 3 || argc > 3 + MOST_OPTIONS)
-        errx(2, "usage: embed LIBJVM CLASS [OPTION...]");
-    signal(SIGQUIT, quit);
+    char **argv = arguments;
     void *library = dlopen(argv[1], RTLD_NOW | RTLD_GLOBAL);
     typeof(JNI_CreateJavaVM) *create = library ? dlsym(library, "JNI_CreateJavaVM") : NULL;
     if (!create)
         errx(1, "%s", dlerror());
 
     JavaVMOption options[MOST_OPTIONS] = { 0 };
-    for (int i = 3; i < argc; i++)
-        options[i - 3].optionString = argv[i];
+    int count = 0;
+    for (; argv[3 + count]; count++)
+        options[count].optionString = argv[3 + count];
     JavaVM *vm;
     JNIEnv *env;
-    if (create(&vm, (void **)&env, &(JavaVMInitArgs){ JNI_VERSION_1_8, argc - 3, options }) != JNI_OK)
+    if (create(&vm, (void **)&env, &(JavaVMInitArgs){ JNI_VERSION_1_8, count, options }) != JNI_OK)
         errx(1, "cannot create the JVM");
     jclass program = (*env)->FindClass(env, argv[2]);
     jmethodID entry =
@@ -35,5 +36,16 @@ int main(int argc, char **argv)
     if (entry)
         (*env)->CallStaticVoidMethod(env, program, entry, NULL);
     (*env)->ExceptionDescribe(env);
-    return 1;
+    _exit(1);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3 || argc > 3 + MOST_OPTIONS)
+        errx(2, "usage: embed LIBJVM CLASS [OPTION...]");
+    signal(SIGQUIT, quit);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, host, argv) != 0)
+        errx(1, "cannot start a thread");
+    pthread_exit(NULL);
 }

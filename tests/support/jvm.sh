@@ -55,7 +55,7 @@ start_process() {
     STARTED+=("$PID")
 }
 
-is_running() { [[ -e /proc/$1/exe ]]; }
+is_running() { grep -qs '^State:\s[^ZX]' /proc/"$1"/task/*/status; }
 has_ended() { ! is_running "$1"; }
 
 says_ready() {

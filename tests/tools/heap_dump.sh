@@ -74,10 +74,10 @@ start_held_dump() {
 
 test_a_dump_that_fails_exits_1() {
     mkdir stage
-    mount -t tmpfs -o size=32m tmpfs stage
+    mount -t tmpfs -o size=64m tmpfs stage
     start_jvm Hoard
     start_held_dump "$PWD/stage"
-    fallocate -l 31M stage/filler
+    fallocate -l 63M stage/filler
     release_thread
     local status=0
     wait $TOOL || status=$?

@@ -80,6 +80,7 @@ static bool read_jvm(const char *target, struct arena *arena, struct dump *dump,
     /* Only a walk of the heap tells HotSpot who owns a ReentrantLock. Its memory tells at once. */
     struct thread_query asked = query;
     asked.synchronizers |= blockers && !subject->by_memory;
+    asked.text_suffices = !json && !fold && !blockers && !with_virtual && !subject->jvm.thread;
     if (!subject_threads(subject, asked, arena, &dump->threads, &dump->text, err))
         return false;
     if (tool_route.core)

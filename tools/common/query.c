@@ -24,13 +24,30 @@ struct watch {
 /* A busy program is no sign of progress: it may be what keeps the JVM from its safepoint. */
 static bool serves_requests(const char *thread_name)
 {
-    static const char *const names[] = { "VM Thread",  "Attach Listener", "GC Thread", "ParGC Thread",
-                                         "GC task",    "RuntimeWorker",   "ZWorker",   "XWorker",
+    static const char *const names[] = { "VM Thread",  "Attach ",        "GC Thread", "ParGC Thread",
+                                         "GC task",    "RuntimeWorker",  "ZWorker",   "XWorker",
                                          "Shenandoah", "Safepoint Clean" };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (scan_words(&thread_name, names[i]))
             return true;
     return false;
+}
+
+/* Our VM hands a heap walk to a forked child. */
+static int64_t children_cpu_ns(const struct process *process, pid_t tid)
+{
+    struct error ignored;
+    AUTO_FREE char *name = must_format("task/%d/children", tid);
+    AUTO_FREE char *children = process_read(process, name, NULL, &ignored);
+    int64_t total = 0;
+    const char *at = children;
+    for (int64_t pid; (pid = scan_decimal(&at, 1)) > 0;) {
+        struct process_times times;
+        CLEANUP(process_close) struct process child;
+        if (process_open(&child, (pid_t)pid, &ignored) && process_times(&child, &times, &ignored))
+            total += times.cpu_ns;
+    }
+    return total;
 }
 
 static int64_t workers_cpu_ns(struct watch *watch)
@@ -46,7 +63,7 @@ static int64_t workers_cpu_ns(struct watch *watch)
     int64_t total = 0;
     VECTOR_FOREACH (task, &watch->workers) {
         process_task(watch->process, TASK_CPU, task);
-        total += task->cpu_ns;
+        total += task->cpu_ns + children_cpu_ns(watch->process, task->tid);
     }
     return total;
 }
@@ -142,9 +159,15 @@ bool query_threads(struct jvm *jvm, struct thread_query query, struct arena *are
     /* JDK 8 knows no -e, and heeds -l only when it stands alone. */
     bool extended = query.extended && counters_identity(&jvm->counters).release != 8;
     const char *flags = !extended ? (query.synchronizers ? "-l" : "") : query.synchronizers ? "-e -l" : "-e";
-    const char *reply = query_send(jvm, &(struct attach_request){ "threaddump", { flags } }, arena, err);
+    const char *reply = query_send(
+        jvm, &(struct attach_request){ "threaddump", { flags, ATTACH_VERBATIM_NAMES } }, arena, err);
     if (!reply)
         return false;
+    if (query.text_suffices && !extended && thread_dump_has_plain_names(reply)) {
+        *threads = (struct model_threads){ 0 };
+        *text = reply;
+        return true;
+    }
     if (!thread_dump_parse(reply, strlen(reply), arena, threads, err))
         return error_wrap(err, "the reply of JVM %d", jvm->process.pid);
     if (extended && query.synchronizers && threads->identity.release == 8)

@@ -30,6 +30,7 @@ struct thread_query {
     bool synchronizers; /* -l: HotSpot walks its heap to find them */
     bool extended;      /* -e */
     bool native;        /* -m: only from memory */
+    bool text_suffices; /* the threads may be left empty if the text is fit to print as it is */
 };
 
 /* `text`, which may be NULL, gets the dump as the JVM wrote it. */

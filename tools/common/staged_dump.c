@@ -8,7 +8,7 @@
 
 /* A dump is about as large as the heap's contents; at worst, with references widened to 8 bytes, twice that.
  * Classes and their names come on top. */
-enum { WORST_GROWTH = 2, FIRST_RELEASE_WITH_GZIP = 15 };
+enum { WORST_GROWTH = 2, FIRST_RELEASE_WITH_GZIP = 15, FIRST_RELEASE_WITH_SEGMENTS = 22 };
 #define METADATA_BYTES (4 * MIB)
 
 static bool measure_heap(struct jvm *jvm, struct arena *arena, uint64_t *used, struct error *err)
@@ -37,10 +37,15 @@ bool staged_dump_estimate(struct jvm *jvm, struct arena *arena, uint64_t *plain_
 bool staged_dump_take(struct jvm *jvm, const struct dump_order *order, dump_receiver *receive, void *context,
                       struct arena *arena, struct error *err)
 {
-    bool jvm_compresses =
-        !jvm->is_cjvm && counters_identity(&jvm->counters).release >= FIRST_RELEASE_WITH_GZIP;
-    struct staging_needs needs = { jvm_compresses ? staged_dump_final_bytes(order) : order->plain_bytes,
-                                   order->plain_bytes * WORST_GROWTH, order->stage_dir, order->destination };
+    int release = counters_identity(&jvm->counters).release;
+    bool jvm_compresses = !jvm->is_cjvm && release >= FIRST_RELEASE_WITH_GZIP;
+    /* Newer JVMs write the objects to a second file, and hold them twice while they append it to the first.
+     */
+    int copies = !jvm->is_cjvm && (release == 0 || release >= FIRST_RELEASE_WITH_SEGMENTS) ? 2 : 1;
+    struct staging_needs needs = { copies *
+                                       (jvm_compresses ? staged_dump_final_bytes(order) : order->plain_bytes),
+                                   copies * order->plain_bytes * WORST_GROWTH, order->stage_dir,
+                                   order->destination };
     AUTO_CLOSE int connection = query_connect(jvm, err);
     CLEANUP(staging_close) struct staging staging = { 0 };
     if (connection < 0 || !staging_open(&staging, &jvm->process, connection, &needs, err))

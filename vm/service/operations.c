@@ -19,7 +19,8 @@ static bool jcmd(const char *const *arguments, FILE *out, struct error *err)
 
 static bool thread_dump(const char *const *arguments, FILE *out, struct error *err)
 {
-    struct thread_report_options options = { strchr(arguments[0], 'l'), strchr(arguments[0], 'e') };
+    struct thread_report_options options = { strchr(arguments[0], 'l'), strchr(arguments[0], 'e'),
+                                             strcmp(arguments[1], ATTACH_VERBATIM_NAMES) == 0 };
     return thread_dump_write(NULL, options, out, err);
 }
 

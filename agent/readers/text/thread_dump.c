@@ -229,7 +229,8 @@ static uint64_t find_holder(const struct model_threads *dump, const char *name, 
                 return dump->items[i - 1].address;
         }
     }
-    return 0;
+    size_t next = entries[(entry + 1) % count]; /* the report has the name cut or escaped */
+    return next && !earlier[next - 1] ? dump->items[next - 1].address : 0;
 }
 
 /* Without -l, a deadlock report is the only place that tells who owns a synchronizer. `waiters` maps an
@@ -303,4 +304,17 @@ bool thread_dump_parse(const char *text, size_t length, struct arena *arena, str
     VECTOR_DEINIT(&parser.locks);
     VECTOR_DEINIT(&parser.synchronizers);
     return threads->count > 0 || error_set(err, "it holds no thread dump");
+}
+
+bool thread_dump_has_plain_names(const char *text)
+{
+    for (const char *quote = text, *end; (quote = strchr(quote, '"')); quote = end) {
+        end = strchrnul(quote, '\n');
+        if (memchr(quote, '\t', end - quote))
+            return false;
+        if (!memmem(quote, end - quote, " tid=0x",
+                    strlen(" tid=0x"))) /* the deadlock reports follow the headers */
+            return quote - text > 2 && memcmp(quote - 2, "=\n", 2) == 0;
+    }
+    return true;
 }

@@ -14,6 +14,9 @@
 bool thread_dump_parse(const char *text, size_t length, struct arena *arena, struct model_threads *threads,
                        struct error *err);
 
+/* Whether each name keeps to its header's line, with no newline or tab. Far quicker than parsing. */
+bool thread_dump_has_plain_names(const char *text);
+
 /* Adds the virtual threads of `json`, which is what Thread.dump_to_file -format=json writes. */
 bool thread_dump_add_virtual(FILE *json, struct arena *arena, struct model_threads *threads,
                              struct error *err);
