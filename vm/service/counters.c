@@ -15,8 +15,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { FILE_SIZE = 32 * KIB };
-
 static struct mutex lock;
 struct perfdata_header *counters_header;
 static char folder_path[PATH_MAX], file_path[PATH_MAX + 16]; /* both empty when there is no file */
@@ -42,14 +40,14 @@ static void *map_file(int folder, const char *name)
     if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) != 0 || fstat(fd, &status) != 0 || status.st_nlink != 1)
         return NULL;
     /* Without its blocks, a store to the file on a full disk would raise SIGBUS. */
-    void *memory = ftruncate(fd, 0) == 0 && posix_fallocate(fd, 0, FILE_SIZE) == 0
-                       ? mmap(NULL, FILE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+    void *memory = ftruncate(fd, 0) == 0 && posix_fallocate(fd, 0, COUNTERS_SIZE) == 0
+                       ? mmap(NULL, COUNTERS_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
                        : MAP_FAILED;
     if (memory == MAP_FAILED) {
         unlinkat(folder, name, 0);
         return NULL;
     }
-    madvise(memory, FILE_SIZE, MADV_DONTFORK);
+    madvise(memory, COUNTERS_SIZE, MADV_DONTFORK);
     return memory;
 }
 
@@ -76,7 +74,7 @@ void counters_init(void)
     if (vm_flags.UsePerfData && !vm_flags.PerfDisableSharedMem)
         counters_header = map_shared();
     if (!counters_header)
-        counters_header = must_alloc(FILE_SIZE, 1);
+        counters_header = must_alloc(COUNTERS_SIZE, 1);
     *counters_header = (struct perfdata_header){ .byte_order = PERFDATA_LITTLE_ENDIAN,
                                                  .major = PERFDATA_MAJOR,
                                                  .used = sizeof *counters_header,
@@ -106,7 +104,7 @@ void *counters_add(const char *name, enum perfdata_units units, enum perfdata_va
     size_t data_offset = align_up(sizeof(struct perfdata_entry) + strlen(name) + 1, sizeof(int64_t));
     size_t data_size = align_up(MAX(vector_length, 1), sizeof(int64_t));
     size_t length = data_offset + data_size;
-    if (length > (size_t)(FILE_SIZE - counters_header->used)) {
+    if (length > (size_t)(COUNTERS_SIZE - counters_header->used)) {
         counters_header->overflow += length;
         return must_alloc(data_size, 1);
     }
@@ -130,7 +128,7 @@ void *counters_add(const char *name, enum perfdata_units units, enum perfdata_va
 
 void *counters_memory(size_t *size)
 {
-    *size = FILE_SIZE;
+    *size = COUNTERS_SIZE;
     return counters_header;
 }
 

@@ -14,6 +14,8 @@ void *counters_memory(size_t *size);
 
 /* For the rest of vm/service. */
 
+enum { COUNTERS_SIZE = 32 * KIB };
+
 extern struct perfdata_header *counters_header;
 
 void counters_init(void);

@@ -79,16 +79,12 @@ static bool read_flags(struct reader *reader, struct arena *arena, struct model_
     return true;
 }
 
-static bool read_counters(struct reader *reader, struct arena *arena, const void **bytes, size_t *size,
-                          struct error *err)
+static bool find_counters(struct reader *reader, uint64_t *address, size_t *size, struct error *err)
 {
     struct vm *vm = vm_of(reader);
-    target_addr start = VM_VARIABLE(vm, counters);
-    *size = VM_FIELD(vm, start, counters_used);
-    const void *view = *size && *size <= PERFDATA_MAX_SIZE ? memory_view(vm->memory, start, *size) : NULL;
-    if (view)
-        *bytes = arena_copy(arena, view, *size);
-    return view || error_set(err, "the VM's counters cannot be read");
+    *address = VM_VARIABLE(vm, counters);
+    *size = MIN(VM_CONSTANT(vm, counters_size), PERFDATA_MAX_SIZE);
+    return *address || error_set(err, "the VM has no counters yet");
 }
 
 static bool is_collecting(struct reader *reader)
@@ -112,7 +108,7 @@ static const struct reader_ops ops = {
     .identity = read_identity,
     .flags = read_flags,
     .properties = library_read_properties,
-    .counters = read_counters,
+    .counters = find_counters,
     .threads = cjvm_threads,
     .sample_stack = cjvm_sample_stack,
     .heap = cjvm_heap,
