@@ -23,7 +23,9 @@ double block_weight(const struct translator *t)
     uint32_t entries = run_count(activation, 0);
     if (t->out == &t->cold_insns)
         return 0;
-    return activation->weight * (entries ? (double)run_count(activation, activation->block - activation->flow.blocks) / entries : 1);
+    return activation->weight *
+           (entries ? (double)run_count(activation, activation->block - activation->flow.blocks) / entries
+                    : 1);
 }
 
 /* A method that has never run itself has no cold blocks. */
@@ -40,7 +42,7 @@ static label_t reach(struct translator *t, uint32_t index, const struct operand 
     struct block_state *state = &activation->states[index];
     if (state->status != BLOCK_UNREACHED)
         return state->label;
-    bool cold = has_never_run(activation, index);
+    bool cold = activation->hot_blocks_done || has_never_run(activation, index);
     *state = (struct block_state){ new_label(t), cold ? BLOCK_PENDING_COLD : BLOCK_PENDING, depth };
     if (depth > 0)
         state->stack = arena_copy(&t->arena, stack, depth * sizeof *stack);
@@ -75,8 +77,10 @@ static void settle_for_successors(struct translator *t, unsigned operands)
 static bool is_lone_return(const struct translator *t, const struct block *block)
 {
     const struct activation *activation = t->top;
-    return block->predecessor_count > 1 && bytecode_is_return(activation->flow.code->bytes[block->start]) &&
-           !activation->flow.has_monitors && !(activation->method->access & ACC_SYNCHRONIZED);
+    return block->predecessor_count > 1 &&
+           activation->states[block - activation->flow.blocks].status == BLOCK_UNREACHED &&
+           bytecode_is_return(activation->flow.code->bytes[block->start]) && !activation->flow.has_monitors &&
+           !(activation->method->access & ACC_SYNCHRONIZED);
 }
 
 void end_with_jump(struct translator *t, uint32_t successor)
@@ -131,8 +135,11 @@ void translate_switch(struct translator *t)
         keys[i] = bytecode_switch_key(&table, i);
         cases->targets[i] = reach_successor(t, i + 1, 1);
     }
-    emit(t, (struct insn){ .opcode = table.is_table ? OP_TABLE_SWITCH : OP_LOOKUP_SWITCH, .b = peek(t, 0)->reg,
-                           .label = reach_successor(t, 0, 1), .count = table.count, .cases = cases });
+    emit(t, (struct insn){ .opcode = table.is_table ? OP_TABLE_SWITCH : OP_LOOKUP_SWITCH,
+                           .b = peek(t, 0)->reg,
+                           .label = reach_successor(t, 0, 1),
+                           .count = table.count,
+                           .cases = cases });
     t->reachable = false;
 }
 
@@ -142,8 +149,10 @@ static uint32_t list_catches(struct translator *t, const struct block *block)
         return 0;
     uint32_t list = t->ir.catches.count;
     struct operand exception = register_operand('L', claim_register(t, t->top->first_temporary));
-    for (const struct handler_edge *edge = block->handlers; edge < block->handlers + block->handler_count; edge++)
-        VECTOR_PUSH(&t->ir.catches, (struct catch_clause){ reach(t, edge->block, &exception, 1), edge->catch_type, exception.reg });
+    for (const struct handler_edge *edge = block->handlers; edge < block->handlers + block->handler_count;
+         edge++)
+        VECTOR_PUSH(&t->ir.catches, (struct catch_clause){ reach(t, edge->block, &exception, 1),
+                                                           edge->catch_type, exception.reg });
     VECTOR_PUSH(&t->ir.catches, (struct catch_clause){ NO_CATCH });
     return list;
 }
@@ -166,9 +175,11 @@ static void begin_block(struct translator *t, uint32_t index, bool cold)
         emit_label(t, state->label);
     if (!activation->caller)
         t->catches = list_catches(t, block);
-    bool can_transfer = !activation->caller && block->is_loop_header && block->predecessor_count > 1 && state->depth == 0;
+    bool can_transfer =
+        !activation->caller && block->is_loop_header && block->predecessor_count > 1 && state->depth == 0;
     if (can_transfer && is_optimizing(t))
-        VECTOR_PUSH(&t->ir.loop_entries, (struct loop_entry){ state->label, &activation->profile->blocks[index].entry });
+        VECTOR_PUSH(&t->ir.loop_entries,
+                    (struct loop_entry){ state->label, &activation->profile->blocks[index].entry });
     if (cold || !is_optimizing(t))
         emit_count(t, can_transfer);
 }
@@ -177,7 +188,8 @@ static void translate_block(struct translator *t, uint32_t index, bool cold)
 {
     struct activation *activation = t->top;
     begin_block(t, index, cold);
-    for (uint32_t bci = activation->block->start; t->reachable && bci < activation->block->end; bci = activation->next_bci) {
+    for (uint32_t bci = activation->block->start; t->reachable && bci < activation->block->end;
+         bci = activation->next_bci) {
         struct instruction instruction = bytecode_decode(activation->flow.code, bci);
         activation->bci = bci;
         activation->next_bci = bci + instruction.length;
@@ -204,6 +216,7 @@ void activation_run(struct translator *t, struct activation *activation)
         bool cold = !has_pending_blocks(activation, false);
         if (cold && !has_pending_blocks(activation, true))
             return;
+        activation->hot_blocks_done = cold;
         translate_block(t, activation->lowest_pending[cold], cold);
     }
 }

@@ -1,26 +1,26 @@
 /* The translator's state, shared by the files of this folder.
  *
- * It runs each block once on a stack of operands that say where each value is: loading a local or a constant emits
- * nothing, and an instruction's result goes to a free temporary, or straight to the local that is stored next.
- * Where paths merge, each operand must be in the temporary of its stack position.
+ * It runs each block once on a stack of operands that say where each value is: loading a local or a constant
+ * emits nothing, and an instruction's result goes to a free temporary, or straight to the local that is
+ * stored next. Where paths merge, each operand must be in the temporary of its stack position.
  *
- * An inlined call runs as a nested activation. Its arguments stay on the stack meanwhile, and its registers lie
- * above all that are in use. The translator never stops, so it holds raw object pointers. */
+ * An inlined call runs as a nested activation. Its arguments stay on the stack meanwhile, and its registers
+ * lie above all that are in use. The translator never stops, so it holds raw object pointers. */
 #pragma once
 
 #include "vm/translate/ir.h"
 #include "vm/translate/profile.h"
 
 struct operand {
-    char type; /* I, J, F, D or A */
+    char type;   /* I, J, F, D or A */
     char narrow; /* Z, B, C or S when an int is known to lie in that range */
     bool is_constant;
     bool non_null, exact; /* `exact`: its class is `class`, and no subclass */
     uint8_t stable_rank;  /* dimensions of a constant array whose elements are @Stable */
     uint16_t reg;
-    union value value;    /* a constant's; an int is sign-extended */
-    ref_t *slot;          /* a root that holds the constant object, if one is known */
-    struct class *class;  /* a class that it is an instance of, or NULL */
+    union value value;   /* a constant's; an int is sign-extended */
+    ref_t *slot;         /* a root that holds the constant object, if one is known */
+    struct class *class; /* a class that it is an instance of, or NULL */
 };
 
 struct block_state {
@@ -46,8 +46,9 @@ struct activation {
     uint32_t lowest_pending[2]; /* of hot and of cold blocks */
     const struct block *block;
     uint32_t bci, next_bci;
-    bool cold;      /* all of it */
-    double weight;  /* how often it is entered for each entry of the outermost method */
+    bool cold; /* all of it */
+    bool hot_blocks_done;
+    double weight; /* how often it is entered for each entry of the outermost method */
     /* Inlined calls */
     struct inline_exit *exit;
 };
@@ -56,8 +57,8 @@ struct activation {
 struct inline_exit {
     label_t label;
     uint16_t reg;
-    uint32_t paths;   /* that have arrived */
-    bool shared;      /* a path from outside the callee arrives too */
+    uint32_t paths; /* that have arrived */
+    bool shared;    /* a path from outside the callee arrives too */
     bool is_jumped_to;
     struct operand result;
 };
@@ -71,10 +72,10 @@ struct translator {
     struct method *root;
     struct arena arena;
     uint32_t generation;
-    uint32_t catches;    /* those of the outermost activation's block */
-    uint32_t last_refs;  /* the newest list in `ir.ref_lists` */
+    uint32_t catches;   /* those of the outermost activation's block */
+    uint32_t last_refs; /* the newest list in `ir.ref_lists` */
     uint32_t inlined_size;
-    bool reachable;      /* false once the current block has ended */
+    bool reachable; /* false once the current block has ended */
     bool block_counted;
     bool too_large;
 };
