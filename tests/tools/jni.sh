@@ -45,7 +45,7 @@ test_every_function_that_the_jdk_imports_is_exported() {
     for library in "$JDK"/lib/*.so; do
         [[ $library == */libverify.so ]] || nm -Duj --without-symbol-versions "$library"
     done | grep -E '^(JVM|jio)_' | sort -u >imported
-    nm -DUj --without-symbol-versions "$BUILD/lib/cjvm/libjvm.so" | sort >exported
+    nm -Dj --defined-only --without-symbol-versions "$BUILD/lib/cjvm/libjvm.so" | sort >exported
     assert_between "$(wc -l <imported)" 100 300
     missing=$(comm -23 imported exported)
     assert_equal "$missing" "" "what is not exported"

@@ -39,7 +39,8 @@ static void install_upcalls(void)
 _Noreturn static void fail_to_start(const char *message, struct object *exception)
 {
     if (message || exception)
-        vm_print(stdout, "Error occurred during initialization of VM\n%s%s", message ? message : "", message ? "\n" : "");
+        vm_print(stdout, "Error occurred during initialization of VM\n%s%s", message ? message : "",
+                 message ? "\n" : "");
     exception_print(stdout, exception);
     fflush(stdout);
     service_stop();
@@ -82,9 +83,8 @@ static struct thread *start_vm(void)
     if (!self)
         fail_to_start("Cannot allocate the main thread's stack", NULL);
     HANDLE_SCOPE(self);
-    if (!class_library_start(self))
+    if (!class_library_start(self) || !management_start(self))
         fail_to_start(NULL, exception_take(self));
-    management_note_started();
     service_start();
     return self;
 }

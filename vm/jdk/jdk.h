@@ -6,8 +6,8 @@
 /* Starts the Signal Dispatcher, after initPhase1. */
 bool signals_start(struct thread *self);
 
-/* Records that the VM has started, for java.lang.management. */
-void management_note_started(void);
+/* Last in the start-up: notes its time, and starts the JMX agent if a property asks for it. */
+bool management_start(struct thread *self);
 
 /* Stops the services and every other thread for good. `self` is IN_VM. */
 void vm_stop(struct thread *self);

@@ -134,10 +134,12 @@ JVM_FUNCTION(jobject, JVM_NewMultiArray, JNIEnv *env, jclass component, jintArra
 {
     VM_ENTRY(env);
     struct object *array = object_of(dimensions);
-    if (!check_array(self, array))
+    if (!array || !component) {
+        throw_null_pointer(self);
         return NULL;
+    }
     if (array->length == 0 || array->length > MAX_ARRAY_DIMENSIONS) {
-        throw_new(self, KNOWN_illegal_argument_exception, "Wrong number of dimensions");
+        throw_without_message(self, KNOWN_illegal_argument_exception);
         return NULL;
     }
     int32_t lengths[MAX_ARRAY_DIMENSIONS];

@@ -115,13 +115,10 @@ JVM_FUNCTION(void, JVM_SetClassSigners, JNIEnv *env, jclass class, jobjectArray 
         JDK_SET_REF(object_of(class), class_signers, object_of(signers));
 }
 
-JVM_FUNCTION(jobject, JVM_GetProtectionDomain, JNIEnv *env, jclass mirror)
+JVM_FUNCTION(jobject, JVM_GetProtectionDomain, JNIEnv *env, jclass class)
 {
     VM_ENTRY(env);
-    const struct class *class = class_of(mirror);
-    while (class_is_array(class))
-        class = class->component;
-    return LOCAL_REF(JDK_REF(class_mirror(class), class_protection_domain));
+    return LOCAL_REF(JDK_REF(object_of(class), class_protection_domain));
 }
 
 JVM_FUNCTION(jstring, JVM_GetClassSignature, JNIEnv *env, jclass mirror)

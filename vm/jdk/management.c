@@ -3,9 +3,12 @@
 
 #include "vm/jdk/jdk.h"
 #include "vm/loader/loader.h"
+#include "vm/platform/arguments.h"
 #include "vm/platform/flags.h"
 #include "vm/platform/log.h"
 #include "vm/platform/machine.h"
+#include "vm/runtime/call.h"
+#include "vm/runtime/strings.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/waiting.h"
 
@@ -51,9 +54,26 @@ static int64_t started_at_millis;
 /* Both are always measured. The class library asks these before it asks for a figure. */
 static bool reports_cpu_time = true, reports_allocated_bytes = true;
 
-void management_note_started(void)
+static bool asks_for_agent(void)
+{
+    VECTOR_FOREACH (property, &vm_arguments.properties)
+        if (strncmp(property->key, "com.sun.management", strlen("com.sun.management")) == 0)
+            return true;
+    return false;
+}
+
+bool management_start(struct thread *self)
 {
     started_at_millis = os_wall_nanos() / NANOS_PER_MILLI;
+    if (!asks_for_agent())
+        return true;
+    HANDLE_SCOPE(self);
+    struct handle module = handle_new(self, string_of(self, "jdk.management.agent"));
+    if (!exception_pending(self))
+        call_known(self, KNOWN_modules_load_module, CALL_ARGS({ module }));
+    if (!exception_pending(self))
+        call_known(self, KNOWN_management_agent_start, NULL);
+    return !exception_pending(self);
 }
 
 jint management_version(UNUSED JNIEnv *env)

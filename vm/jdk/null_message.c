@@ -101,7 +101,7 @@ static bool print_expression(const struct message *message, unsigned pc, unsigne
     } else if (at.opcode == BC_BIPUSH || at.opcode == BC_SIPUSH) {
         fprintf(out, "%d", at.value);
     } else if (at.opcode == BC_AALOAD || at.opcode == BC_IALOAD) {
-        fputs(print_expression(message, origin, 1, depth + 1) ? "[" : "...[", out);
+        fputs(print_expression(message, origin, 1, depth + 1) ? "[" : "<array>[", out);
         fputs(print_expression(message, origin, 0, depth) ? "]" : "...]", out);
     } else if (at.opcode == BC_GETFIELD) {
         bool has_owner = print_expression(message, origin, 0, depth + 1);

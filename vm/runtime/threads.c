@@ -76,13 +76,13 @@ bool thread_create_object(struct thread *self, const char *name, struct handle g
     struct object *object = known_new(self, KNOWN_thread);
     if (!object)
         return false;
-    /* The constructor takes these from the current thread, which is the one that it constructs. */
+    /* The constructor takes its priority from the current thread, which is the one that it constructs. */
     tie_to_object(self, object);
     JDK_GET(object, int32_t, thread_priority) = NORMAL_PRIORITY;
-    JDK_GET(object, uint8_t, thread_daemon) = self->daemon;
     if (!construct_thread(self, (struct handle){ &self->object }, name,
                           handle_get(group) ? group : main_group))
         return false;
+    JDK_GET(ref_decode(self->object), uint8_t, thread_daemon) = self->daemon;
     JDK_GET(ref_decode(self->object), int32_t, thread_status) = self->status;
     return true;
 }

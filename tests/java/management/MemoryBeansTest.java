@@ -57,8 +57,9 @@ public class MemoryBeansTest {
         Show.value("collection threshold", () -> thresholds.take().getType());
         held = null;
         System.gc();
+        Show.await(() -> !old.isUsageThresholdExceeded());
         Show.value("peak", () -> List.of(old.getPeakUsage().getUsed() / (8 * MB), old.getUsage().getUsed() / (8 * MB),
-                old.getUsageThresholdCount(), old.isUsageThresholdExceeded()));
+                old.getUsageThresholdCount()));
         old.resetPeakUsage();
         Show.value("peak reset", () -> old.getPeakUsage().getUsed() / (8 * MB));
 

@@ -38,6 +38,7 @@ public class NullMessagesTest {
         public void fieldIndex(long a, Cases p) { grid[index][0]++; }
         public void callIndex(long a, Cases p) { grid[one()][0]++; }
         public void computedIndex(long a, Cases p) { grid[index + 1][0]++; }
+        public void freshArray(long a, Cases p) { (new int[1][])[0][0] = 1; }
         public void tooDeep(long a, Cases p) { deep = new Object[1][1][1][1][1][1][]; deep[0][0][0][0][0][0][0] = p; }
         public void longChain(long a, Cases p) { next = this; next.next.next.next.next.next.deep[0] = null; }
         public void bytes(long a, Cases p) { boolean[] flags = null; flags[0] = true; }
