@@ -147,15 +147,39 @@ void compact_plan(void)
     roots_sweep_weak(resolve, false);
 }
 
-ALWAYS_INLINE void update_slot(ref_t *slot, void *settled_end)
+static void update_root(ref_t *slot, UNUSED void *context)
 {
-    if (*slot >= (uintptr_t)settled_end)
-        *slot = new_place(*slot);
+    *slot = new_place(*slot);
 }
 
-static void update_root(ref_t *slot, void *settled_end)
+/* Slots wait here while the bitmap is fetched for their targets. Whether a slot needs updating is hard to
+ * predict, so that is decided without a branch. */
+struct slot_batch {
+    ref_t **slots;
+    size_t count;
+    const struct mark_block *blocks;
+    ref_t settled_end;
+};
+
+enum { BATCH_SLOTS = 256 };
+
+static NOINLINE void update_slots(ref_t *const *slots, size_t count)
 {
-    update_slot(slot, settled_end);
+    for (size_t i = 0; i < count; i++)
+        *slots[i] = new_place(*slots[i]);
+}
+
+ALWAYS_INLINE void batch_slot(ref_t *slot, void *context)
+{
+    struct slot_batch *batch = context;
+    ref_t target = *slot;
+    batch->slots[batch->count] = slot;
+    batch->count += target >= batch->settled_end;
+    __builtin_prefetch(&batch->blocks[MAX(target, batch->settled_end) >> BLOCK_SHIFT]);
+    if (UNLIKELY(batch->count == BATCH_SLOTS)) {
+        update_slots(batch->slots, BATCH_SLOTS);
+        batch->count = 0;
+    }
 }
 
 /* An object takes at least two words, and a gap one. */
@@ -164,7 +188,8 @@ enum { MOST_RUNS = REGION_WORDS / 3 + 1 + SPACE_COUNT };
 /* Updates the parcel's objects where they lie, and lists the moves to make. */
 static size_t update_parcel(const struct parcel *parcel, struct run *runs)
 {
-    void *settled_end = (void *)(uintptr_t)plan.settled_end;
+    ref_t *slots[BATCH_SLOTS];
+    struct slot_batch batch = { slots, 0, mark_blocks, plan.settled_end };
     size_t count = 0, run_end = 0, end = parcel->end;
     ref_t to = 0;
     for (size_t ref = parcel->first; ref < end; ref = next_marked(run_end, end)) {
@@ -176,13 +201,14 @@ static size_t update_parcel(const struct parcel *parcel, struct run *runs)
         }
         struct layout layout = layout_of(object);
         size_t size = layout_size(layout, object);
-        visit_object(object, layout, update_slot, settled_end);
+        visit_object(object, layout, batch_slot, &batch);
         if (!heap_is_young(to))
             cards_record(ref_decode(to), size);
         to += size >> REF_SHIFT;
         run_end = ref + (size >> REF_SHIFT);
         runs[count - 1].words += size >> REF_SHIFT;
     }
+    update_slots(slots, batch.count);
     return count;
 }
 
@@ -201,7 +227,7 @@ static void await_room(size_t parcel, ref_t end, size_t *vacated)
  * this one in the cache for its move. */
 static void move_parcels(UNUSED struct worker *worker)
 {
-    roots_visit(&plan.roots, update_root, (void *)(uintptr_t)plan.settled_end);
+    roots_visit(&plan.roots, update_root, NULL);
     AUTO_FREE struct run *runs = must_resize(NULL, MOST_RUNS, sizeof *runs);
     size_t vacated = 0;
     for (size_t index; (index = ATOMIC_ADD(plan.next_parcel, 1) - 1) < plan.parcels.count;) {

@@ -209,10 +209,22 @@ static struct table_part used_part(const struct space *space, unsigned shift)
     return (struct table_part){ (uintptr_t)space->start >> shift, whole_regions >> shift };
 }
 
+/* A large part is read at random, so it is worth whole huge pages. */
+static void prepare_bitmap(const struct space *space)
+{
+    struct table_part part = used_part(space, BLOCK_SHIFT);
+    uintptr_t start = (uintptr_t)&mark_blocks[part.first],
+              end = (uintptr_t)&mark_blocks[part.first + part.count];
+    if (end - start < HUGE_PAGE_SIZE)
+        return;
+    start = align_down(start, HUGE_PAGE_SIZE);
+    storage_prefer_huge_pages((void *)start, align_up(end, HUGE_PAGE_SIZE) - start);
+}
+
 void marks_trace(bool clear_all_soft)
 {
-    struct table_part old = used_part(OLD_SPACE, BLOCK_SHIFT);
-    storage_prefer_huge_pages(&mark_blocks[old.first], old.count * sizeof *mark_blocks);
+    SPACES_FOREACH (space)
+        prepare_bitmap(space);
     for (struct loader *loader = all_loaders; loader; loader = loader->next)
         loader->marked = false;
     roots = roots_unclaimed();

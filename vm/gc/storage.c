@@ -26,11 +26,12 @@ static char *reserve_low(size_t size)
 
 static void *map_table(size_t size)
 {
+    size = align_up(size, HUGE_PAGE_SIZE) + HUGE_PAGE_SIZE;
     void *table = os_map(size);
     if (!table)
         vm_fatal("no address space for a table of %zu bytes beside the heap", size);
     madvise(table, size, MADV_DONTDUMP);
-    return table;
+    return (void *)align_up((uintptr_t)table, HUGE_PAGE_SIZE);
 }
 
 void *storage_map_table(unsigned shift, size_t entry_size)

@@ -81,7 +81,7 @@ struct tracing {
     void (*visit_element)(ref_t *slot, void *context);
 };
 
-enum { PREFETCH_DEPTH = 16 };
+enum { PREFETCH_DEPTH = 32 };
 
 /* Empties the worker's stack. Tracing is bound by cache misses, so each task waits in a short queue while its
  * object is fetched. */
