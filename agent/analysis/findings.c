@@ -81,7 +81,7 @@ static void find_deadlock(struct finding_list *list, const struct deadlock *dead
     for (const struct lock_wait *wait = deadlock->waits; wait < deadlock->waits + deadlock->count; wait++) {
         const char *class_name = wait->lock->class_name ?: "lock";
         const char *dot = strrchr(class_name, '.');
-        fprintf(out, "%s waits for a %s held by \"%s\"", wait == deadlock->waits ? "" : ", which",
+        fprintf(out, "%s waits for the %s held by \"%s\"", wait == deadlock->waits ? "" : ", which",
                 dot && !strchr(class_name, ' ') ? dot + 1 : class_name, wait->owner->name);
     }
     fclose(out);

@@ -3,6 +3,7 @@
 (() => {
     "use strict";
     const ROW_HEIGHT = 20;
+    const CHARACTER_WIDTH = 7.5;
     const NARROWEST = 0.001; // of the graph's width; anything thinner appears on zooming in
     const HINT = "Click a frame to zoom in. The application's methods are warm, the JDK's green, labels grey.";
 
@@ -23,6 +24,7 @@
     for (const node of nodes) node.children.sort((a, b) => (a.name < b.name ? -1 : 1));
     const root = nodes[0];
     let focus = root;
+    let graphWidth = 0;
 
     const percent = (samples) => (root.total ? (100 * samples) / root.total : 0).toFixed(1) + "%";
     const describe = (node) =>
@@ -36,12 +38,18 @@
         return `hsl(${14 + (hash % 34)} 92% 66%)`;
     }
 
+    // A narrow frame gives up its package first.
+    function label(name, pixels) {
+        const fits = name.length * CHARACTER_WIDTH < pixels || name.startsWith("[");
+        return fits ? name : name.split(".").slice(-2).join(".");
+    }
+
     function frame(node, left, width) {
         const element = document.createElement("div");
         element.className = "frame";
         element.classList.toggle("outside", node.depth < focus.depth);
         element.classList.toggle("match", node.matches);
-        element.textContent = node.name;
+        element.textContent = label(node.name, width * graphWidth);
         element.title = describe(node);
         Object.assign(element.style, {
             left: 100 * left + "%",
@@ -57,6 +65,7 @@
     function draw() {
         const frames = document.createDocumentFragment();
         let deepest = 0;
+        graphWidth = graph.clientWidth;
         for (let caller = focus.parent; caller; caller = caller.parent) frames.append(frame(caller, 0, 1));
         for (const pending = [[focus, 0, 1]]; pending.length; ) {
             const [node, left, width] = pending.pop();
@@ -92,6 +101,7 @@
         draw();
     }
 
+    onresize = draw;
     search.oninput = find;
     reset.onclick = () => zoom(root);
     graph.onmouseleave = () => (detail.textContent = HINT);

@@ -67,7 +67,7 @@ test_deadlocks_are_found_without_a_safepoint() {
     start_jvm -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedSafepointInterval=0 Tangle
     run cjtop --json -n 10 -d 50ms "$PID"
     assert_json -s 'all(.findings | map(.kind) == ["deadlock", "deadlock", "deadlock"])'
-    assert_json -s '.[0].findings | any(.evidence | test("^\"mixed-.\" waits for a .* held by \"mixed-.\", which waits for a "))'
+    assert_json -s '.[0].findings | any(.evidence | test("^\"mixed-.\" waits for the .* held by \"mixed-.\", which waits for the "))'
     assert_json -s '.[0].safepoints >= 0 and .[9].safepoints - .[0].safepoints <= 1'
     [[ $JVM == cjvm || ! -e /tmp/.java_pid$PID ]] || fail "cjtop attached"
     assert_unharmed

@@ -27,7 +27,7 @@ static void add_space_meters(struct arena *arena, const struct model_space *spac
     if (old->present)
         summary->meters[summary->meter_count++] = byte_meter(arena, "Old", old->used, space_limit(old));
     if (meta->present)
-        summary->meters[summary->meter_count++] = byte_meter(arena, "Meta", meta->used, meta->capacity);
+        summary->meters[summary->meter_count++] = byte_meter(arena, "Meta", meta->used, space_limit(meta));
 }
 
 static const char *collections_text(struct arena *arena, const struct sample *sample)
@@ -37,7 +37,7 @@ static const char *collections_text(struct arena *arena, const struct sample *sa
     const char *text = arena_format(arena, "%s of time", PERCENT_TEXT(sample->pause_share));
     for (size_t i = 0; i < MAX_COLLECTORS; i++) {
         const struct collector_totals *collector = &sample->vitals.collectors[i];
-        if (collector->name)
+        if (collector->name && (collector->count || i + 1 < MAX_COLLECTORS))
             text = arena_format(arena, "%s, %" PRId64 " %s", text, collector->count, collector->name);
         if (collector->name && collector->count)
             text = arena_format(arena, "%s (%s)", text, DURATION_TEXT(collector->time_ns));

@@ -9,7 +9,9 @@ enum {
     METER_LABEL_WIDTH = 5,
     FACT_LABEL_WIDTH = 7,
     TWO_COLUMN_SCREEN = 78,
+    MIN_METER_WIDTH = 24,
     MAX_METER_WIDTH = 70,
+    FACTS_WIDTH = 62,
     HISTORY_ROWS = 2
 };
 
@@ -112,7 +114,7 @@ int header_draw(const struct picture *picture, bool paused)
     draw_title(picture, &summary, paused);
     int rows;
     if (COLS >= TWO_COLUMN_SCREEN) {
-        int width = MIN(COLS * 2 / 5, MAX_METER_WIDTH);
+        int width = MIN(MAX(COLS - FACTS_WIDTH, MIN_METER_WIDTH), MIN(COLS * 2 / 5, MAX_METER_WIDTH));
         int meters = draw_meters(&summary, width, LINES / 4);
         int facts = draw_facts(sample, &summary, 1, width + 2, LINES / 4);
         rows = MAX(meters, facts);

@@ -57,10 +57,12 @@ static void add_waiters(struct page *page, struct wait_tree *tree, size_t owner,
     tree->is_shown[owner] = true;
     for (size_t link = tree->first_waiter[owner]; link; link = tree->next_waiter[link - 1]) {
         const struct lock_wait *wait = &tree->dump->locks.waits[link - 1];
+        if (tree->is_shown[link - 1]) /* the cycle of a deadlock has closed */
+            continue;
         page_add(page, STYLE_PLAIN, "%*s\"%s\" waits for its %s", 2 * depth, "", wait->thread->name,
                  lock_name(page, wait->lock))
             ->tid = wait->thread->tid;
-        if (!tree->is_shown[link - 1] && depth < MAX_TREE_DEPTH)
+        if (depth < MAX_TREE_DEPTH)
             add_waiters(page, tree, link - 1, depth + 1);
     }
 }
@@ -124,7 +126,7 @@ pid_t stack_page(struct page *page, const struct picture *picture, pid_t tid)
         if (dump->threads.items[i].tid == tid && dump->threads.items[i].is_java)
             wait = &dump->locks.waits[i];
     if (!wait) {
-        page_add(page, STYLE_DIM, "This thread has no Java stack.");
+        page_add(page, STYLE_DIM, "The last dump has no Java stack for this thread.");
         return 0;
     }
     page_add(page, STYLE_LABEL, "%s", model_thread_state_words(wait->thread->state));

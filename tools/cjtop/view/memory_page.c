@@ -108,6 +108,8 @@ static void add_strings(struct page *page, const struct strings *strings)
 
 static const char *growth_text(struct arena *arena, const struct class_growth *growth)
 {
+    if (!growth->instances && !growth->bytes)
+        return arena_format(arena, " %9s %7s", "", "");
     return arena_format(
         arena, " %+9" PRId64 " %7s", growth->instances,
         arena_format(arena, "%c%s", growth->bytes < 0 ? '-' : '+', BYTES_TEXT(llabs(growth->bytes))));

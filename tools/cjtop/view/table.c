@@ -4,6 +4,7 @@
 enum { SORT_BY_KEY = KEY_MAX + 1, MAX_COLUMNS = 16, LEAST_NAME_WIDTH = 12 };
 
 #define BUSY_PERCENT 50
+#define SHOWN_AS_ZERO 0.05
 
 void table_deinit(struct table *table)
 {
@@ -85,7 +86,7 @@ static void fit_columns(struct table *table, int *widths)
 
 static enum style cell_style(const struct column *column, const void *row, const char *text)
 {
-    if (!text || (!column_is_text(column) && column_number(column, row) <= 0))
+    if (!text || (!column_is_text(column) && column_number(column, row) < SHOWN_AS_ZERO))
         return STYLE_DIM;
     if (column->kind == COLUMN_PERCENT)
         return column_number(column, row) >= BUSY_PERCENT ? STYLE_BAD : STYLE_STRONG;
@@ -98,9 +99,19 @@ static enum style cell_style(const struct column *column, const void *row, const
     return column->kind == COLUMN_FRAME ? STYLE_LABEL : STYLE_PLAIN;
 }
 
+/* "Map.get:12" for "java.util.Map.get:12" */
+static const char *without_package(const char *frame)
+{
+    const char *method = strrchr(frame, '.');
+    const char *dot = method ? memrchr(frame, '.', method - frame) : NULL;
+    return dot ? dot + 1 : frame;
+}
+
 static void draw_cell(const struct column *column, int row, int at, int width, enum style style,
                       const char *text)
 {
+    if (column->kind == COLUMN_FRAME && text && screen_width(text) > width)
+        text = without_package(text);
     bool keeps_end = column->kind == COLUMN_FRAME && screen_width(text) > width;
     if (column_is_text(column) && !keeps_end)
         screen_put(row, at, width, style, text);

@@ -76,6 +76,8 @@ static void read_heap(struct monitor *monitor, struct sample *sample)
         else if (read->max_capacity < 0 && counted->present)
             read->max_capacity = counted->max_capacity;
     }
+    heap.spaces[MODEL_SPACE_METASPACE].max_capacity =
+        MAX(model_flags_number(&heap.flags, "MaxMetaspaceSize"), -1);
     sample->heap = heap;
     vitals_set_heap(&sample->vitals, &heap);
 }

@@ -155,9 +155,10 @@ static bool wants_dump(const struct worker *worker, const struct wishes *wishes,
     const struct monitor *monitor = worker->monitor;
     const struct dump *dump = monitor->picture.dump;
     bool opens = (wishes->locks && !served->locks) || (wishes->stack_tid && !served->stack_tid);
-    if (wishes->refreshes != served->refreshes || (opens && (!wishes->paused || !dump)))
+    if (wishes->refreshes != served->refreshes || opens)
         return true;
-    return monitor->reader && (wishes->locks || wishes->stack_tid) && sampled &&
+    return monitor->reader && (wishes->locks || wishes->stack_tid) &&
+           (sampled || wishes->stack_tid != served->stack_tid) &&
            (!dump || clock_now() - dump->part.taken >= monitor->dump_cost_ns * LIVE_DUMP_COST_RATIO);
 }
 
