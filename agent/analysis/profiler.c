@@ -168,7 +168,10 @@ static bool walk_stack(struct profiler *profiler, struct subject *subject)
 static bool is_running(struct profiler *profiler, struct subject *subject, int64_t now)
 {
     struct task task = subject->task;
-    if (now - subject->last_ran > ACTIVE_TIME ||
+    /* Timer threads wake often and earn next to nothing, so they too are left to the census. */
+    bool may_earn =
+        profiler->options.wall || subject->credit_ns >= PERIOD / 4 || subject->walk.node != PROFILE_ROOT;
+    if (!may_earn || now - subject->last_ran > ACTIVE_TIME ||
         !process_task(profiler->process, TASK_CPU | TASK_NAME, &task))
         return false;
     charge(subject, task.cpu_ns, now);

@@ -4,6 +4,7 @@
 #include "agent/base/file.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
@@ -83,9 +84,20 @@ static void poll_tracee(struct tracee *tracee)
     }
 }
 
+static void restore_mask(const sigset_t *mask)
+{
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+/* Each stop sends us SIGCHLD. Waking on that, rather than on a timer, keeps a stopped thread's wait short. */
 static bool await_stops(struct tracer *tracer, const struct process *process, int64_t deadline,
                         struct error *err)
 {
+    sigset_t stop_signal;
+    CLEANUP(restore_mask) sigset_t before;
+    sigemptyset(&stop_signal);
+    sigaddset(&stop_signal, SIGCHLD);
+    pthread_sigmask(SIG_BLOCK, &stop_signal, &before);
     int64_t start = clock_now();
     VECTOR_FOREACH (tracee, &tracer->tracees) {
         while (tracee->state == TRACEE_RUNNING && (poll_tracee(tracee), tracee->state == TRACEE_RUNNING)) {
@@ -95,7 +107,7 @@ static bool await_stops(struct tracer *tracer, const struct process *process, in
             if (now > deadline)
                 return error_set(err, "thread %d did not stop in time", tracee->thread.tid);
             if (now - start > SPIN_NS)
-                clock_sleep_until(now + MIN((now - start) / 8, NS_PER_MS));
+                sigtimedwait(&stop_signal, NULL, &(struct timespec){ .tv_nsec = NS_PER_MS });
         }
     }
     return true;
