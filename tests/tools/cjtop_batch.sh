@@ -21,7 +21,6 @@ test_the_first_sample_has_the_busiest_thread_first() {
     start_jvm Hot a-name-longer-than-the-kernel-keeps
     local tid
     tid=$(thread_id "$PID" a-name-longer-t)
-    [[ $tid ]] || tid=$(cjtop --json -n 1 "$PID" | jq '.threads[] | select(.name | test("^a-name")) | .tid')
     run cjtop -b -n 1 "$PID"
     assert_quiet
     assert_match "^ *$tid +$(printf %#x "$tid") +[0-9.]*[1-9][0-9.]* .* R +RUNNABLE +a-name-longer-than-the-kernel-keeps +Hot\.spin" \

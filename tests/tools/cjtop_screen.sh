@@ -6,6 +6,8 @@
 source "$(dirname "$0")/../support/test.sh"
 # shellcheck source=tests/support/tmux.sh
 source "$ROOT/tests/support/tmux.sh"
+# shellcheck source=tests/support/deploy.sh
+source "$ROOT/tests/support/deploy.sh"
 use_jvm "$1"
 
 start_jvm -Dapi.token=hunter2 -Dcolour=green Tangle
@@ -49,9 +51,9 @@ test_the_busiest_thread_leads_and_enter_shows_its_stack() {
     open 160 40 "$PID"
     await_first_row '^ +[0-9]+ +0x[0-9a-f]+ +[0-9]+\.[0-9] .* R +RUNNABLE +a-name-longer-than-the-kernel-keeps +Hot\.spin'
     local line
-    for line in "^$PID Hot +up " '^CPU +\[\|' '^Heap +\[.*/64\.0M\] +Heap +[▁-█]' '^Eden +\[.* GC +[0-9.]+% of time' \
+    for line in "^$PID Hot +up " '^CPU +\[\|' '^Heap +\[.*/64\.0M\] +Heap +(▁|▂|▃)' '^Eden +\[.* GC +[0-9.]+% of time' \
         '^Surv +\[.* in safepoints' '^Old +\[.* Alloc .*resident' '^Meta +\[.* Limits' '^ Spinning .*Hot\.spin'; do
-        screen_await "${line/\[▁-█\]/(▁|▂|▃)}"
+        screen_await "$line"
     done
     press Enter '^"a-name-longer-than-the-kernel-keeps" tid=' '^  at Hot\.spin\(Hot\.java:[0-9]+\)' 'at java\.lang\.Thread\.run'
     screen_keys Enter
@@ -255,15 +257,11 @@ test_a_stopped_jvm_still_shows_its_stacks() {
     assert_match '^State:.T' "$(<"/proc/$PID/status")"
 }
 
-# A listener that takes the request and never answers is the hang that a sick JVM gives.
 test_it_stays_responsive_while_the_jvm_does_not_answer() {
     start_jvm Idle
     run cjcmd "$PID" VM.version
-    local jvm=$PID listener
-    listener=$(cjtop --json -n 1 -d 50ms "$PID" | jq '.threads[] | select(.name == "Attach Listener") | .tid')
-    start_process strace -o /dev/null -e 'inject=accept,accept4,read:delay_exit=600s' -p "$listener"
-    wait_until grep -q '^TracerPid:.[1-9]' "/proc/$jvm/task/$listener/status"
-    open 120 30 --timeout 10m "$jvm"
+    hold_thread 'Attach Listener'
+    open 120 30 --timeout 10m "$PID"
     screen_await 'TOP FRAME'
     press H '^The JVM is counting its objects \([1-9]'
     press F1 '^Keys in every view'
