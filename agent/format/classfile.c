@@ -177,7 +177,8 @@ static bool parse_field(struct parser *p, struct classfile_field *field, struct 
 static bool check_method_signature(struct parser *p, uint16_t flags, struct signature signature)
 {
     if (p->check_fully && p->file->flags & ACC_INTERFACE && utf8_equal(signature.name, UTF8("<init>")))
-        return parser_fail(p, "Interface cannot have a method named <init>");
+        return parser_fail_plainly(p, "Interface cannot have a method named <init>, class file %.*s",
+                                   UTF8_ARGS(p->name));
     if (!check_method_descriptor(p, signature.name, signature.descriptor))
         return false;
     p->argument_slots = descriptor_parameter_slots(signature.descriptor.chars) + !(flags & ACC_STATIC);

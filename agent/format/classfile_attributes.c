@@ -67,7 +67,7 @@ static bool check_signature(struct parser *p, UNUSED void *owner, uint32_t lengt
 static bool read_source_file(struct parser *p, UNUSED void *owner, uint32_t length)
 {
     if (length != 2)
-        return parser_fail(p, "Wrong SourceFile attribute length %u", length);
+        return parser_fail(p, "Wrong SourceFile attribute length");
     p->file->source_file = cursor_be16(&p->in);
     return parser_is(p, p->file->source_file, CONSTANT_UTF8) ||
            parser_fail(p, "Invalid SourceFile attribute at constant pool index %u", p->file->source_file);
@@ -194,7 +194,7 @@ static bool read_bootstrap_methods(struct parser *p, UNUSED void *owner, uint32_
 static bool read_nest_host(struct parser *p, UNUSED void *owner, uint32_t length)
 {
     if (length != 2)
-        return parser_fail(p, "Wrong NestHost attribute length %u", length);
+        return parser_fail(p, "Wrong NestHost attribute length");
     if (p->file->nest_members.bytes)
         return parser_fail(p, "Conflicting NestMembers and NestHost attributes");
     p->file->nest_host = cursor_be16(&p->in);
@@ -210,8 +210,7 @@ static bool read_classes(struct parser *p, struct index_list *classes, const cha
         if (!parser_is(p, index_list_at(*classes, i), CONSTANT_CLASS))
             return parser_fail(p, "%s class_info_index %u has bad constant type", entry,
                                index_list_at(*classes, i));
-    return length == 2 + 2U * classes->count ||
-           parser_fail(p, "Wrong %s attribute length %u", attribute, length);
+    return length == 2 + 2U * classes->count || parser_fail(p, "Wrong %s attribute length", attribute);
 }
 
 static bool read_nest_members(struct parser *p, UNUSED void *owner, uint32_t length)
@@ -338,7 +337,8 @@ static bool apply_rule(struct parser *p, unsigned number, enum attribute_place p
     if (!(rule->places & 1 << place) || (rule->flags & ONLY_CHECKS && !p->check_structure))
         return true;
     if (rule->flags & ONCE && *met & 1U << number)
-        return parser_fail(p, "Multiple '%s' attributes", rule->name);
+        return parser_fail(p, place == IN_CLASS ? "Multiple %s attributes" : "Multiple '%s' attributes",
+                           rule->name);
     *met |= 1U << number;
     if (rule->flags & EMPTY && length != 0)
         return parser_fail(p, "Invalid %s %s attribute length %u", rule->name, place_names[place], length);

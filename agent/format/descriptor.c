@@ -180,10 +180,8 @@ enum { SOURCE_GROWTH = 9 };
 
 static char *append_source(char *out, struct utf8 type)
 {
-    size_t rank = 0;
-    while (type.chars[rank] == '[')
-        rank++;
-    struct utf8 element = { type.chars + rank, type.length - rank };
+    struct utf8 element = descriptor_element(type);
+    size_t rank = type.length - element.length;
     const char *primitive = descriptor_primitive_name(element.chars[0]);
     out = primitive ? stpcpy(out, primitive) : append_dotted(out, descriptor_class_name(element));
     while (rank-- > 0)

@@ -74,6 +74,14 @@ static inline struct utf8 descriptor_class_name(struct utf8 type)
     return type.chars[0] == 'L' ? (struct utf8){ type.chars + 1, type.length - 2 } : type;
 }
 
+/* The type without its array dimensions. */
+static inline struct utf8 descriptor_element(struct utf8 type)
+{
+    while (type.chars[0] == '[')
+        type = (struct utf8){ type.chars + 1, type.length - 1 };
+    return type;
+}
+
 /* "int" for 'I' and so on, or NULL when `kind` is neither a primitive nor void. */
 const char *descriptor_primitive_name(char kind);
 

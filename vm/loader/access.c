@@ -20,7 +20,7 @@ static const char *why_not_member(struct arena *texts, const struct class *class
         reason = "types are in different packages";
     else if (host->file && class_list_has(host->file, host->file->nest_members, class->name))
         return NULL;
-    return arena_format(texts, "Type %s (loader: %s) is not a nest member of %s (loader: %s): %s",
+    return arena_format(texts, "Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s",
                         describe_class(texts, class), describe_loader(texts, class->loader),
                         describe_class(texts, host), describe_loader(texts, host->loader), reason);
 }

@@ -84,8 +84,9 @@ static bool check_name(struct thread *self, const struct class_definition *from,
     if (loader_is_privileged(from->loader) || name.length < 5 || memcmp(name.chars, "java/", 5) != 0)
         return true;
     SCOPED_ARENA(texts);
-    return throw_new(self, KNOWN_security_exception, "Prohibited package name: %s",
-                     describe_name(&texts, name_package(name)));
+    return throw_new(self, KNOWN_security_exception,
+                     "Class loader (instance of): %s tried to load prohibited package name: %s",
+                     describe_loader(&texts, from->loader), describe_name(&texts, name_package(name)));
 }
 
 static bool identify(struct thread *self, struct draft *draft)

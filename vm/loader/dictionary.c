@@ -106,11 +106,12 @@ static bool constrain_name(struct loader *a, struct loader *b, struct utf8 text)
 
 /* Steps to the next class in a descriptor that loaders could disagree about. Only the JDK defines classes
  * under java/, each once. */
-static bool next_disputable(const char **at, struct utf8 *name)
+static bool next_disputable(const char **at, struct utf8 *type)
 {
-    while ((*at = strchr(*at, 'L'))) {
-        *name = descriptor_class_name(descriptor_next(at));
-        if (strncmp(name->chars, "java/", strlen("java/")) != 0)
+    while ((*at = strpbrk(*at, "L["))) {
+        *type = descriptor_next(at);
+        const char *element = descriptor_element(*type).chars;
+        if (element[0] == 'L' && strncmp(element, "Ljava/", strlen("Ljava/")) != 0)
             return true;
     }
     return false;
@@ -119,18 +120,18 @@ static bool next_disputable(const char **at, struct utf8 *name)
 bool descriptor_needs_constraints(const struct symbol *descriptor)
 {
     const char *at = descriptor->text;
-    struct utf8 name;
-    return next_disputable(&at, &name);
+    struct utf8 type;
+    return next_disputable(&at, &type);
 }
 
 struct utf8 dictionary_constrain(const struct class *a, const struct class *b,
                                  const struct symbol *descriptor)
 {
     struct loader *first = a->loader->host->tables->resolver, *second = b->loader->host->tables->resolver;
-    struct utf8 name;
-    for (const char *at = descriptor->text; first != second && next_disputable(&at, &name);)
-        if (!constrain_name(first, second, name))
-            return name;
+    struct utf8 type;
+    for (const char *at = descriptor->text; first != second && next_disputable(&at, &type);)
+        if (!constrain_name(first, second, descriptor_class_name(descriptor_element(type))))
+            return descriptor_class_name(type);
     return (struct utf8){ 0 };
 }
 

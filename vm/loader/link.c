@@ -87,7 +87,7 @@ static bool constrain_overrides(struct thread *self, const struct class *class)
         return throw_new(self, KNOWN_linkage_error,
                          "loader constraint violation for class %s: when selecting overriding method '%s' "
                          "the class loader %s of "
-                         "the selected method's type %s and the class loader %s for its super type %s have "
+                         "the selected method's type %s, and the class loader %s for its super type %s have "
                          "different Class "
                          "objects for the type %s used in the signature (%s)",
                          describe_class(&texts, class), describe_method(&texts, method),

@@ -73,14 +73,13 @@ static struct class *try_load_array(struct thread *self, struct loader *loader, 
 {
     if (!descriptor_is_valid_field(name, false))
         return NULL;
-    size_t rank = strspn(name.chars, "[");
-    struct class *class = primitive_classes[(int)name.chars[rank]];
+    struct utf8 type = descriptor_element(name);
+    struct class *class = primitive_classes[(int)type.chars[0]];
     if (!class) {
-        AUTO_RELEASE const struct symbol *element =
-            symbol_acquire(descriptor_class_name((struct utf8){ name.chars + rank, name.length - rank }));
+        AUTO_RELEASE const struct symbol *element = symbol_acquire(descriptor_class_name(type));
         class = try_load(self, loader, element, domain);
     }
-    for (; class && rank > 0; rank--)
+    for (size_t rank = name.length - type.length; class && rank > 0; rank--)
         class = class_array_of(self, class);
     return class;
 }

@@ -59,7 +59,8 @@ static bool check_field_access(struct thread *self, const struct member_request 
 {
     struct class *caller = request->caller, *holder = field->holder;
     SCOPED_ARENA(texts);
-    if (!request->skips_access_check && !member_is_accessible(self, caller, request->class, holder, field->access))
+    if (!request->skips_access_check &&
+        !member_is_accessible(self, caller, request->class, holder, field->access))
         return !exception_pending(self) &&
                throw_inaccessible(
                    self, &texts, caller, holder, field->access,
@@ -260,9 +261,9 @@ struct method *method_for_use(struct thread *self, const struct class *caller, c
 {
     if (method_is_static(method) != (kind == REF_INVOKE_STATIC))
         return refuse(self, KNOWN_incompatible_class_change_error,
-                      kind == REF_INVOKE_STATIC    ? "Expected static method "
-                      : kind == REF_INVOKE_VIRTUAL ? "Expecting non-static method "
-                                                   : "Expected instance not static method ",
+                      kind == REF_INVOKE_STATIC      ? "Expected static method "
+                      : kind != REF_INVOKE_INTERFACE ? "Expecting non-static method "
+                                                     : "Expected instance not static method ",
                       named, method);
     if (kind != REF_INVOKE_SPECIAL && kind != REF_NEW_INVOKE_SPECIAL)
         return method;

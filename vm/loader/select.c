@@ -73,7 +73,7 @@ static bool throw_abstract_selected(struct thread *self, const struct class *rec
             ? arena_format(&texts, "Receiver class %s does not define or inherit an implementation of the",
                            describe_class(&texts, receiver))
             : "Missing implementation of";
-    const char *rest = selected && selected != resolved
+    const char *rest = selected && selected != resolved && !class_is_interface(selected->holder)
                            ? arena_format(&texts, " Selected method is '%s%s'.", abstract_prefix(selected),
                                           describe_method(&texts, selected))
                            : "";

@@ -47,7 +47,7 @@ static void check_handler(struct verifier *v, int32_t target, const struct type_
 {
     const struct type_frame *declared = declared_at(v, target);
     if (!declared)
-        verifier_fail(v, "Expecting a stackmap frame at exception handler %d", target);
+        verifier_fail(v, "Expecting a stackmap frame at branch target %d", target);
     else if (!frame_is_assignable(v, frame, declared))
         verifier_fail(v, "Stack map does not match the one at exception handler %d", target);
 }

@@ -63,6 +63,14 @@ static bool is_early_assignment(struct verifier *v, uint16_t member)
                                 class_member_descriptor(v->class, member));
 }
 
+static vtype pop_written_object(struct verifier *v, vtype holder)
+{
+    vtype object = frame_pop_slot(v);
+    if (!type_is_assignable(v, object, holder))
+        verifier_fail_type(v, "Bad type on operand stack in putfield", object, type_describe(v, holder));
+    return object;
+}
+
 void simulate_field(struct verifier *v, struct instruction instruction)
 {
     enum bytecode opcode = instruction.opcode;
@@ -71,7 +79,9 @@ void simulate_field(struct verifier *v, struct instruction instruction)
         frame_pop(v, type);
     if (opcode == BC_PUTFIELD && is_early_assignment(v, instruction.index))
         frame_pop_slot(v);
-    else if (opcode == BC_PUTFIELD || opcode == BC_GETFIELD)
+    else if (opcode == BC_PUTFIELD)
+        check_protected(v, instruction, pop_written_object(v, named_type(v, instruction.index)));
+    else if (opcode == BC_GETFIELD)
         check_protected(v, instruction, frame_pop(v, named_type(v, instruction.index)));
     if (opcode == BC_GETSTATIC || opcode == BC_GETFIELD)
         frame_push(v, type);

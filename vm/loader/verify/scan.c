@@ -73,7 +73,7 @@ static bool check_class_operand(struct verifier *v, struct instruction instructi
 static bool check_field(struct verifier *v, uint16_t index)
 {
     return check_tag(v, index, TAG(FIELDREF)) &&
-           (rank_of(v, v->file->constants[index].first) == 0 ||
+           (v->inferring || rank_of(v, v->file->constants[index].first) == 0 ||
             verifier_fail(v, "Expecting reference to class in class %s at constant pool index %u",
                           v->class->name->text, index));
 }
@@ -93,9 +93,8 @@ static bool check_switch(struct verifier *v)
 static bool check_local(struct verifier *v, struct instruction instruction)
 {
     const char *effect = bytecode_infos[instruction.opcode].effect;
-    bool stores = effect[0] != '>';
-    return instruction.index + descriptor_slots(effect[!stores]) <= v->code->max_locals ||
-           verifier_fail(v, stores ? "Local index overflow" : "Illegal local variable number");
+    return instruction.index + descriptor_slots(effect[effect[0] == '>']) <= v->code->max_locals ||
+           verifier_fail(v, "Local variable table overflow");
 }
 
 static bool check_operands(struct verifier *v, struct instruction instruction)
@@ -125,7 +124,7 @@ static bool check_operands(struct verifier *v, struct instruction instruction)
     case BC_MULTIANEWARRAY:
         return check_class_operand(v, instruction);
     case BC_NEWARRAY:
-        return bytecode_array_kind(instruction.value) || verifier_fail(v, "Illegal primitive array type");
+        return bytecode_array_kind(instruction.value) || verifier_fail(v, "Illegal newarray instruction");
     default:
         return true;
     }
