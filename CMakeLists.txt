@@ -24,7 +24,8 @@ include_directories(${CMAKE_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE CJVM_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                     -Wundef -Wvla -Wimplicit-fallthrough -Wno-missing-field-initializers
-                    -ffunction-sections -fdata-sections)
+                    -ffunction-sections -fdata-sections
+                    -gdwarf-aranges) # without which libdw finds no source lines for native stacks
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 if(CJVM_SANITIZE)
   add_compile_options(-fsanitize=${CJVM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -14,7 +14,7 @@ assert_answers() {
     assert_match '^"main" #1'
 }
 
-clients_are() { (($(thread_id "$PID" 'Attach Client' | wc -l) == $1)); }
+clients_are() { (($(sed -n '/^Attach Client$/p' /proc/"$PID"/task/*/comm | wc -l) == $1)); }
 
 test_garbled_requests() {
     start_jvm Idle

@@ -8,12 +8,14 @@ start_jvm -Xms64m -Dshop=open Hoard gc
 hoard=$PID
 
 # Each thread of Tangle with its state, frames and locks, and the deadlocks; without what differs between runs.
+# For a thread that is blocked, HotSpot's interpreter gives the line after `synchronized`.
 tangle_dump() {
     start_jvm Tangle
     run "$JDK/bin/jstack" -J-XX:TieredStopAtLevel=1 -l "$PID"
     awk '/^"/ && / #[0-9]/ { wanted = /^"(main|monitor|lock|mixed|teller|clerk|waiter)/ }
          /^Found one/ { wanted = 1 } /^"[^#]* os_prio/ || /^JNI global/ { wanted = 0 } wanted' <<<"$OUT" |
-        sed -E 's/#[0-9]+ //; s/ cpu=.* nid=0x[0-9a-f]+//; s/0x[0-9a-f]+/ADDRESS/g; s/Lambda\$[0-9]+/Lambda/; /^$/d'
+        sed -E 's/#[0-9]+ //; s/ cpu=.* nid=0x[0-9a-f]+//; s/0x[0-9a-f]+/ADDRESS/g; s/Lambda\$[0-9]+/Lambda/; /^$/d' |
+        sed -zE 's/:[0-9]+\)(\n\t- waiting to lock)/)\1/g'
 }
 
 test_jps() {
@@ -40,7 +42,7 @@ test_jstat_fills_every_column_that_applies() {
         assert_between "$(column Timestamp)" 0 600
         unknown=$(awk 'NR == 1 { split($0, names) } NR == 2 { for (i = 1; i <= NF; i++) if ($i == "-") print names[i] }' <<<"$OUT")
         # There is neither a class space nor a concurrent collector.
-        assert_equal "$(grep -vE '^(CCS|CGC)' <<<"$unknown")" "" "what -$view lacks"
+        assert_equal "$(sed -E '/^(CCS|CGC)/d' <<<"$unknown")" "" "what -$view lacks"
     done
     assert_between "$(column OU)" 8192 16384
     assert_between "$(column FGC)" 1 1
