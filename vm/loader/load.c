@@ -55,10 +55,12 @@ static bool has_security_manager(void)
     return JDK_CLASS_OF(system) && JDK_REF(class_mirror(JDK_CLASS_OF(system)), system_security);
 }
 
+/* A class is always within reach of its own protection domain. */
 static bool check_package_access(struct thread *self, struct loader *loader, const struct class *class,
                                  struct handle domain)
 {
-    if (!loader->object || !handle_get(domain) || !has_security_manager())
+    if (!loader->object || !handle_get(domain) || !has_security_manager() ||
+        handle_get(domain) == JDK_REF(class_mirror(class), class_protection_domain))
         return true;
     call_method(self, jdk_methods[KNOWN_class_loader_check_package_access],
                 CALL_ARGS({ { loader->object } }, { { class->mirror } }, { domain }));

@@ -15,7 +15,13 @@
 
 #include <sys/prctl.h>
 
-enum { NORMAL_PRIORITY = 5, SERVICE_PRIORITY = 9, SMALLEST_STACK = 136 * KIB, USUAL_STACK = MIB };
+enum {
+    MAIN_THREAD_ID = 1,
+    NORMAL_PRIORITY = 5,
+    SERVICE_PRIORITY = 9,
+    SMALLEST_STACK = 136 * KIB,
+    USUAL_STACK = MIB
+};
 
 typedef void thread_body(struct thread *self);
 
@@ -66,7 +72,8 @@ static bool construct_thread(struct thread *self, struct handle object, const ch
     if (!exception_pending(self))
         call_known(self, name ? KNOWN_thread_init_named : KNOWN_thread_init_unnamed,
                    CALL_ARGS({ object }, { group }, { text }));
-    if (!exception_pending(self))
+    /* initPhase1 adds the main thread to its group by itself. */
+    if (!exception_pending(self) && JDK_GET(handle_get(object), int64_t, thread_id) != MAIN_THREAD_ID)
         call_known(self, KNOWN_thread_group_add, CALL_ARGS({ group }, { object }));
     return !exception_pending(self);
 }

@@ -63,6 +63,7 @@ public class ThreadBeanTest {
         long self = Thread.currentThread().getId(), started = bean.getTotalStartedThreadCount();
         Show.value("live", () -> bean.getThreadCount() == bean.getAllThreadIds().length
                 && bean.getDaemonThreadCount() == bean.getThreadCount() - 1);
+        Show.value("in groups", () -> Thread.currentThread().getThreadGroup().getParent().activeCount() == bean.getThreadCount());
         long before = bean.getCurrentThreadAllocatedBytes();
         for (int i = 0; i < 100; i++)
             garbage = new byte[100_000];

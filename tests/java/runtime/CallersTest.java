@@ -70,6 +70,7 @@ public class CallersTest {
         };
         System.setSecurityManager(manager);
         Show.value("context", manager::context);
+        Show.value("providers in restricted packages", () -> Security.getProviders().length);
 
         PrivilegedAction<String> read = () -> System.getProperty("file.separator");
         AccessControlContext restricted = new AccessControlContext(new ProtectionDomain[] { poor });
