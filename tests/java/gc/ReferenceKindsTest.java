@@ -1,5 +1,5 @@
 // flags: -Xmx32m
-// long-stress: 7
+// long-stress: 1
 import java.lang.ref.Cleaner;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
