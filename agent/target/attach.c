@@ -115,6 +115,21 @@ static bool has_foreign_trigger(const struct handshake *shake)
            !(status.st_uid == 0 && accepts_root);
 }
 
+static bool fail_disabled(pid_t pid, struct error *err)
+{
+    error_set(err, "JVM %d runs with -XX:+DisableAttachMechanism; restart it without that flag to attach",
+              pid);
+    return with_code(err, ECONNREFUSED);
+}
+
+/* Describes errno. */
+static bool fail_unwritable(pid_t pid, struct error *err)
+{
+    error_set(err, "JVM %d cannot open its attach socket, as its /tmp takes no file (%s); make that writable",
+              pid, strerror(errno));
+    return with_code(err, ECONNREFUSED);
+}
+
 static bool may_signal(const struct handshake *shake, enum socket_state state,
                        const struct attach_options *options, struct error *err)
 {
@@ -123,9 +138,8 @@ static bool may_signal(const struct handshake *shake, enum socket_state state,
     SCOPED_ARENA(arena);
     const char *vm_arguments = jvm_launch(jvm, &arena).vm_arguments;
     if (attach_is_disabled(jvm, options, vm_arguments))
-        error_set(err, "JVM %d runs with -XX:+DisableAttachMechanism; restart it without that flag to attach",
-                  pid);
-    else if (!handles_quit(jvm, vm_arguments))
+        return fail_disabled(pid, err);
+    if (!handles_quit(jvm, vm_arguments))
         error_set(err,
                   "JVM %d has no attach socket, and the signal that asks for one would kill it: it runs with "
                   "-Xrs, or is starting or exiting; try again, or restart it",
@@ -147,11 +161,8 @@ static bool create_trigger(const struct handshake *shake, struct error *err)
     const struct process *process = &shake->jvm->process;
     unlinkat(shake->tmp, shake->trigger_name, 0);
     AS_OWNER(process);
-    if (mknodat(shake->tmp, shake->trigger_name, S_IFREG | 0600, 0) == 0)
-        return true;
-    error_set(err, "JVM %d cannot open its attach socket, as its /tmp takes no file (%s); make that writable",
-              process->pid, strerror(errno));
-    return with_code(err, ECONNREFUSED);
+    return mknodat(shake->tmp, shake->trigger_name, S_IFREG | 0600, 0) == 0 ||
+           fail_unwritable(process->pid, err);
 }
 
 /* The usual wait is a millisecond, so the pauses start short and grow with the time waited. */
@@ -210,6 +221,26 @@ static bool start_listener(struct handshake *shake, int lock, int64_t timeout, s
     return finished ? !failed : fail_silent(shake->jvm, timeout, err);
 }
 
+/* Our VM needs no signal: it opens its socket at the start, and again whenever that has lost its name. */
+static bool will_listen(const struct handshake *shake, const struct attach_options *options,
+                        struct error *err)
+{
+    const struct jvm *jvm = shake->jvm;
+    SCOPED_ARENA(arena);
+    if (attach_is_disabled(jvm, options, jvm_launch(jvm, &arena).vm_arguments))
+        return fail_disabled(jvm->process.pid, err);
+    AS_OWNER(&jvm->process);
+    return faccessat(shake->tmp, ".", W_OK, AT_EACCESS) == 0 || fail_unwritable(jvm->process.pid, err);
+}
+
+static bool ask_for_socket(struct handshake *shake, enum socket_state state, int lock,
+                           const struct attach_options *options, struct error *err)
+{
+    if (shake->jvm->is_cjvm)
+        return will_listen(shake, options, err);
+    return may_signal(shake, state, options, err) && start_listener(shake, lock, options->timeout, err);
+}
+
 static bool can_run(struct jvm *jvm, struct error *err)
 {
     if (!process_refresh(&jvm->process, err))
@@ -242,17 +273,16 @@ int attach_connect(struct jvm *jvm, const struct attach_options *options, struct
 
     /* Tools take turns by locking a folder that only the JVM's owner and root can open. */
     AUTO_CLOSE int lock = -1;
-    bool locked = false, signalled = false;
+    bool locked = false, asked = false;
     for (int64_t start = clock_now();;) {
         int connection = -1;
         enum socket_state state = try_connect(&shake, &connection, err);
         if (state == SOCKET_CONNECTED || state == SOCKET_FAILED)
             return connection;
-        if (state != SOCKET_BUSY && locked && !signalled) {
-            if (!may_signal(&shake, state, options, err) ||
-                !start_listener(&shake, lock, options->timeout, err))
+        if (state != SOCKET_BUSY && locked && !asked) {
+            if (!ask_for_socket(&shake, state, lock, options, err))
                 return -1;
-            signalled = true;
+            asked = true;
             continue;
         }
         if (lock < 0 && (lock = process_open_entry(&jvm->process, "fd", O_RDONLY, err)) < 0)

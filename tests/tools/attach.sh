@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Attaching harms nothing, and each failure names its cause.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
@@ -67,18 +67,26 @@ test_attach_disabled() {
     assert_disabled
 }
 
+# HotSpot would need a signal, whereas cjvm opens its socket again by itself.
+assert_not_signalled() {
+    if [[ $JVM == cjvm ]]; then
+        run cjcmd --timeout 60 "$PID" VM.version
+    else
+        run_fails 1 'would kill it.*-Xrs' cjcmd "$PID" VM.version
+    fi
+    assert_unharmed
+}
+
 test_xrs_with_a_deleted_socket() {
     start_wrapped env --default-signal=QUIT -- -Xrs Idle
     rm "/tmp/.java_pid$PID"
-    run_fails 1 'would kill it.*-Xrs' cjcmd "$PID" VM.version
-    assert_unharmed
+    assert_not_signalled
 }
 
 test_a_host_that_catches_the_signal_itself() {
     start_embedded Idle -Xrs
     rm "/tmp/.java_pid$PID"
-    run_fails 1 'would kill it' cjcmd "$PID" VM.version
-    assert_unharmed
+    assert_not_signalled
 }
 
 test_read_only_tmp() {
@@ -100,6 +108,7 @@ test_many_tools_at_once_signal_once() {
 }
 
 test_a_jvm_that_sees_the_signal_late_prints_nothing() {
+    [[ $JVM != cjvm ]] || skip "cjvm is never signalled"
     start_jvm Idle
     rm -f "/tmp/.java_pid$PID"
     hold_thread 'Signal Dispatch'
@@ -121,7 +130,15 @@ test_a_silent_listener_meets_the_deadline() {
     run_fails 1 'did not answer within 0.2 s' cjcmd --timeout 200ms "$PID" VM.version
 }
 
+test_a_jvm_that_waits_for_a_safepoint_is_not_making_progress() {
+    start_jvm -Xint Hot spinner
+    run cjcmd "$PID" VM.version
+    hold_thread spinner
+    run_fails 1 'did not answer within 0.7 s' timeout 60 cjcmd --timeout 700ms "$PID" GC.class_histogram
+}
+
 test_a_socket_that_leads_to_another_jvm_is_not_used() {
+    [[ $JVM != cjvm ]] || skip "cjvm takes its socket's name back"
     start_jvm Idle first
     run cjcmd "$PID" VM.version
     local first=$PID

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cjmap's reports.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
@@ -11,7 +11,7 @@ serial=-XX:+UseSerialGC
 start_jvm -Xint $serial Hoard
 
 full_collections() {
-    cjstat -gc --json "$PID" | jq .FGC
+    cjstat -gc --json "$PID" 2>/dev/null | jq .FGC
 }
 
 test_heap_has_the_layout_of_jhsdb() {
@@ -24,13 +24,12 @@ test_heap_has_the_layout_of_jhsdb() {
 }
 
 test_counts_interned_strings() {
-    ((RELEASE > 8)) || skip "JDK 8 has no VM.stringtable"
     run cjmap -stringtable "$PID"
-    assert_equal "$OUT" "$(stock jcmd "$PID" VM.stringtable | sed 1d)"
+    ((RELEASE == 8)) || assert_equal "$OUT" "$(stock jcmd "$PID" VM.stringtable | sed 1d)"
     run cjmap -stringtable --json "$PID"
     assert_json '.literals >= 1000 and .literal_bytes >= 48 * 1000 and .buckets > 0'
     local closing
-    closing=$(jq -r '"\(.literals) interned Strings occupying \(.literal_bytes) bytes."' <<<"$OUT")
+    closing=$(jq -r '"\(.literals + .shared_literals) interned Strings occupying \(.literal_bytes + .shared_literal_bytes) bytes."' <<<"$OUT")
     run cjmap -heap "$PID"
     assert_equal "$(tail -1 <<<"$OUT")" "$closing"
 }

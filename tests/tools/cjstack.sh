@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cjstack beside jstack, and what it adds.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"

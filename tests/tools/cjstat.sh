@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cjstat beside jstat.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
@@ -65,7 +65,14 @@ test_reads_counters_whose_file_was_deleted() {
     assert_json '.Loaded > 100'
 }
 
+test_reads_counters_that_are_not_shared() {
+    start_jvm -XX:+PerfDisableSharedMem Idle
+    run cjstat -class --json "$PID"
+    assert_json '.Loaded > 100'
+}
+
 test_names_the_cause_when_there_are_no_counters() {
+    [[ $JVM != cjvm ]] || skip "cjvm always counts, and its memory is read"
     start_jvm -XX:-UsePerfData Idle
     run_fails 1 'shares no counters.*-XX:-UsePerfData' cjstat -gc "$PID"
 }

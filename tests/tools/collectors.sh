@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The tools beside the stock ones, under each collector.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
@@ -77,6 +77,8 @@ check_collector() {
     assert_match 'AppClassLoader'
     run cjmap -finalizerinfo "$PID"
     assert_match 'finalization'
+    run cjtop -b -n 1 -d 0.1 "$PID"
+    assert_match ' main( |$)'
 
     run cjmap -histo:live "$PID"
     assert_heap "$1"

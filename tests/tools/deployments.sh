@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Every tool, on JVMs as they are really deployed.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"

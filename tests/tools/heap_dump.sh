@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cjmap -dump: the file arrives whole, or not at all, and nothing stays behind.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
@@ -64,9 +64,11 @@ test_never_stages_in_memory_that_could_pass_the_limit() {
     assert_equal "$(leftovers)" ""
 }
 
-# Starts a dump that the JVM cannot begin yet, and sets TOOL.
+# Starts a JVM and a dump that it cannot begin yet, and sets TOOL.
 start_held_dump() {
-    hold_thread 'VM Thread'
+    start_jvm -Xint Hot spinner
+    run cjcmd "$PID" VM.version
+    hold_thread spinner
     cjmap -dump:file=heap --stage-dir "$1" --timeout 60 "$PID" 2>errors &
     TOOL=$!
     wait_until compgen -G "$1/.cjvm-*" >/dev/null
@@ -75,9 +77,8 @@ start_held_dump() {
 test_a_dump_that_fails_exits_1() {
     mkdir stage
     mount -t tmpfs -o size=64m tmpfs stage
-    start_jvm Hoard
     start_held_dump "$PWD/stage"
-    fallocate -l 63M stage/filler
+    fallocate -l 65500K stage/filler
     release_thread
     local status=0
     wait $TOOL || status=$?
@@ -87,7 +88,6 @@ test_a_dump_that_fails_exits_1() {
 }
 
 test_a_killed_tool_leaves_nothing() {
-    start_jvm Hoard
     start_held_dump "$PWD"
     disown $TOOL && stop_process $TOOL
     release_thread
@@ -98,7 +98,6 @@ test_a_killed_tool_leaves_nothing() {
 }
 
 test_a_jvm_that_dies_leaves_nothing() {
-    start_jvm Hoard
     start_held_dump "$PWD"
     kill -KILL "$PID"
     release_thread

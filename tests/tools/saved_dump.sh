@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cjstack on thread dumps as people save them.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
@@ -48,6 +48,12 @@ test_reads_a_dump_inside_a_log() {
     jq -Rc '{log: (. + "\n"), stream: "stdout"}' plain >docker
     { head -c 100 /dev/zero && cat plain; } >truncated-log
     for file in *; do assert_reads_the_same "$file"; done
+}
+
+test_reads_a_dump_that_was_logged_as_one_message() {
+    sed '1d; 2s/^/12:00:01 WARN watchdog: /' "$WORK/dump" >log
+    run cjstack --json log
+    assert_equal "$(jq .threads <<<"$OUT")" "$(jq .threads <<<"$EXPECTED")"
 }
 
 test_reads_the_output_of_sigquit() {

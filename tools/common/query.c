@@ -9,82 +9,7 @@
 #include "tools/common/peek.h"
 #include "tools/common/select.h"
 #include "tools/common/tool.h"
-
-/* What the JVM has done so far for a request. */
-struct watch {
-    const struct process *process;
-    uint64_t (*written)(void *context);
-    void *context;
-    uint64_t last_written;
-    struct task_list workers;
-    bool found_workers;
-    int64_t last_cpu_ns, last_time;
-};
-
-/* A busy program is no sign of progress: it may be what keeps the JVM from its safepoint. */
-static bool serves_requests(const char *thread_name)
-{
-    static const char *const names[] = { "VM Thread",  "Attach ",        "GC Thread", "ParGC Thread",
-                                         "GC task",    "RuntimeWorker",  "ZWorker",   "XWorker",
-                                         "Shenandoah", "Safepoint Clean" };
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (scan_words(&thread_name, names[i]))
-            return true;
-    return false;
-}
-
-/* Our VM hands a heap walk to a forked child. */
-static int64_t children_cpu_ns(const struct process *process, pid_t tid)
-{
-    struct error ignored;
-    AUTO_FREE char *name = must_format("task/%d/children", tid);
-    AUTO_FREE char *children = process_read(process, name, NULL, &ignored);
-    int64_t total = 0;
-    const char *at = children;
-    for (int64_t pid; (pid = scan_decimal(&at, 1)) > 0;) {
-        struct process_times times;
-        CLEANUP(process_close) struct process child;
-        if (process_open(&child, (pid_t)pid, &ignored) && process_times(&child, &times, &ignored))
-            total += times.cpu_ns;
-    }
-    return total;
-}
-
-static int64_t workers_cpu_ns(struct watch *watch)
-{
-    if (!watch->found_workers) {
-        struct error ignored;
-        AUTO_FREE struct task_list all = { 0 };
-        watch->found_workers = process_tasks(watch->process, TASK_NAME, &all, &ignored);
-        VECTOR_FOREACH (task, &all)
-            if (serves_requests(task->name))
-                VECTOR_PUSH(&watch->workers, *task);
-    }
-    int64_t total = 0;
-    VECTOR_FOREACH (task, &watch->workers) {
-        process_task(watch->process, TASK_CPU, task);
-        total += task->cpu_ns + children_cpu_ns(watch->process, task->tid);
-    }
-    return total;
-}
-
-/* While HotSpot waits for a safepoint it polls, on a percent or two of a processor. */
-static bool makes_progress(void *context)
-{
-    enum { WORKING_PERCENT = 8 };
-    struct watch *watch = context;
-    int64_t now = clock_now(), cpu_ns = workers_cpu_ns(watch);
-    uint64_t written = watch->written ? watch->written(watch->context) : 0;
-    bool works =
-        watch->last_time && (cpu_ns - watch->last_cpu_ns) * 100 > (now - watch->last_time) * WORKING_PERCENT;
-    works |= written != watch->last_written;
-    if (written)
-        progress_show("written by the JVM", written, 0);
-    watch->last_time = now;
-    watch->last_cpu_ns = cpu_ns;
-    watch->last_written = written;
-    return works;
-}
+#include "tools/common/watch.h"
 
 /* A thread dump is over in moments, and a JVM that collects without end must not keep its reader waiting. */
 static bool may_take_long(const struct attach_request *request)
@@ -125,11 +50,11 @@ char *query_exchange(struct jvm *jvm, int connection, const struct attach_reques
                      uint64_t (*written)(void *context), void *context, struct arena *arena,
                      struct error *err)
 {
-    struct watch watch = { &jvm->process, written, context };
-    struct attach_options options = { tool_timeout, may_take_long(request) ? makes_progress : NULL, &watch };
+    CLEANUP(watch_deinit) struct watch watch = watch_start(jvm, written, context);
+    struct attach_options options = { tool_timeout, may_take_long(request) ? watch_makes_progress : NULL,
+                                      &watch };
     struct attach_reply reply;
     bool answered = attach_exchange(jvm, connection, request, &options, &reply, err);
-    VECTOR_DEINIT(&watch.workers);
     progress_end();
     if (!answered)
         return NULL;

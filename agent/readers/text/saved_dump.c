@@ -78,11 +78,13 @@ static void append_line(struct text *dump, const char *line, const char *end, bo
 
 /* Copies from the date line before `title` up to `end`. Lines without the title's prefix are someone else's.
  */
-static void extract(const char *text, const char *title, const char *end, struct text *dump)
+static void extract(const char *text, const char *prefix, const char *title, const char *end,
+                    struct text *dump)
 {
-    const char *prefix = line_start(text, title), *title_end = strchrnul(title, '\n');
+    const char *title_end = strchrnul(title, '\n');
     bool crlf = title_end > title && title_end[-1] == '\r';
     const char *first = prefix > text ? line_start(text, prefix - 1) : text;
+    dump->count = 0;
     append(dump, "", 0);
     for (const char *line = first; line < end; line = next_line(line)) {
         const char *content = skip_prefix(line, prefix, title);
@@ -120,6 +122,11 @@ bool saved_dump_parse(const char *text, size_t index, size_t *count, struct aren
 
     AUTO_FREE struct text dump = { 0 };
     const char *end = index < titles.count ? line_start(text, titles.items[index]) : strchr(text, 0);
-    extract(text, titles.items[index - 1], end, &dump);
+    const char *title = titles.items[index - 1], *prefix = line_start(text, title);
+    extract(text, prefix, title, end, &dump);
+    if (thread_dump_parse(dump.items, dump.count, arena, threads, err))
+        return true;
+    /* A dump that was logged as one message has the prefix on its first line alone. */
+    extract(title, title, title, end, &dump);
     return thread_dump_parse(dump.items, dump.count, arena, threads, err);
 }
