@@ -17,14 +17,16 @@ static bool adopt_adapter(struct call_site *linked, const struct adapter *adapte
     return adapter != NULL;
 }
 
-static bool link_polymorphic(struct thread *self, struct call_site *linked, struct class *user, uint16_t index)
+static bool link_polymorphic(struct thread *self, struct call_site *linked, struct class *user,
+                             uint16_t index)
 {
     const struct symbol *descriptor = class_symbol(user, classfile_name_and_type(user->file, index).second);
     linked->target = linker_for(linked->target, descriptor);
     return linked->target || adopt_adapter(linked, pool_resolve_polymorphic(self, user, index));
 }
 
-static bool link_invoke(struct thread *self, struct call_site *linked, struct class *user, struct instruction call)
+static bool link_invoke(struct thread *self, struct call_site *linked, struct class *user,
+                        struct instruction call)
 {
     linked->target = pool_resolve_method(self, user, call.index, call.opcode);
     linked->has_receiver = call.opcode != BC_INVOKESTATIC;
@@ -37,7 +39,8 @@ static bool link_invoke(struct thread *self, struct call_site *linked, struct cl
     /* The verifier lets any object pass for an interface. */
     if (call.opcode == BC_INVOKEINTERFACE)
         linked->required_class = pool_peek_class(user, user->file->constants[call.index].first);
-    else if (call.opcode == BC_INVOKESPECIAL && class_is_interface(user) && linked->target->name->text[0] != '<')
+    else if (call.opcode == BC_INVOKESPECIAL && class_is_interface(user) &&
+             linked->target->name->text[0] != '<')
         linked->required_class = user;
     return true;
 }
@@ -48,8 +51,9 @@ struct method *call_site_link(struct thread *self, struct call_site *site)
     struct stack_walk user = current_call(self);
     struct instruction call = instruction_of(&user);
     struct call_site linked = { .bci = site->bci };
-    if (call.opcode == BC_INVOKEDYNAMIC ? !adopt_adapter(&linked, pool_resolve_call_site(self, user.method, user.bci, call.index))
-                                        : !link_invoke(self, &linked, user.method->holder, call))
+    if (call.opcode == BC_INVOKEDYNAMIC
+            ? !adopt_adapter(&linked, pool_resolve_call_site(self, user.method, user.bci, call.index))
+            : !link_invoke(self, &linked, user.method->holder, call))
         return NULL;
     struct method *target = linked.target;
     linked.target = NULL;
@@ -61,11 +65,12 @@ struct method *call_site_link(struct thread *self, struct call_site *site)
     return site->target;
 }
 
-struct method *select_method(struct thread *self, struct class *receiver, struct method *method, enum dispatch dispatch)
+struct method *select_method(struct thread *self, struct class *receiver, struct method *method,
+                             enum dispatch dispatch)
 {
     if (dispatch == DISPATCH_DIRECT)
         return method;
-    struct method *selected = dispatch == DISPATCH_VIRTUAL ? receiver->vtable[method->vtable_index] : itable_find(receiver, method);
+    struct method *selected = dispatch_find(receiver, method, dispatch);
     if (selected && !(selected->access & ACC_ABSTRACT))
         return selected;
     if (!class_is_subtype(receiver, method->holder)) {
@@ -85,9 +90,7 @@ static void note_receiver(struct call_site *site, const struct class *class, con
         rank++;
     if (rank < PROFILED_RECEIVERS)
         site->receivers[rank] = class->index;
-    if (++site->receiver_counts[rank] == UINT8_MAX)
-        for (unsigned i = 0; i <= PROFILED_RECEIVERS; i++)
-            site->receiver_counts[i] = (site->receiver_counts[i] + 1) / 2;
+    call_site_count(site, rank);
     /* Some bits of the method's address are enough, since a guard makes the real test. */
     uint8_t tag = itable_hash(selected) % (TARGETS_VARY - 1) + 1;
     site->target_tag = site->target_tag == 0 || site->target_tag == tag ? tag : TARGETS_VARY;
@@ -100,7 +103,8 @@ static bool throw_wrong_receiver(struct thread *self, struct class *receiver, st
         return throw_not_implemented(self, receiver, required);
     AUTO_FREE char *receiver_name = class_java_name(receiver);
     AUTO_FREE char *required_name = class_java_name(required);
-    return throw_new(self, KNOWN_illegal_access_error, "Receiver class %s must be the current class or a subtype of interface %s",
+    return throw_new(self, KNOWN_illegal_access_error,
+                     "Receiver class %s must be the current class or a subtype of interface %s",
                      receiver_name, required_name);
 }
 

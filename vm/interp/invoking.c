@@ -13,7 +13,8 @@ NOINLINE static void prepare_entry(struct thread *self, struct method *method)
     if (method_install_stub(method) || translate_first(method))
         return;
     AUTO_FREE char *name = method_java_name(method);
-    throw_new(self, KNOWN_internal_error, "%s needs more than 65535 registers or too many copies of its subroutines", name);
+    throw_new(self, KNOWN_internal_error,
+              "%s needs more than 65535 registers or too many copies of its subroutines", name);
 }
 
 OUT_OF_LINE(slow_first_call)
@@ -28,7 +29,9 @@ static union value run_native(struct thread *self, builtin_fn *builtin, union va
 {
     struct method *method = frame_header(frame)->method;
     bool synchronized = method->access & ACC_SYNCHRONIZED;
-    if (synchronized && !monitor_enter(self, (struct handle){ method_is_static(method) ? method->holder->mirror : &frame->ref }, frame))
+    if (synchronized &&
+        !monitor_enter(
+            self, (struct handle){ method_is_static(method) ? method->holder->mirror : &frame->ref }, frame))
         return NO_VALUE;
     ref_t *handles_top = self->handles_top;
     union value result = builtin ? builtin(self, frame) : upcalls.call_native(self, method, frame);
@@ -55,8 +58,11 @@ static struct method *profiled_target(struct thread *self, const struct op *ip, 
     struct method *target = LOAD_ACQUIRE(site->target);
     if (UNLIKELY(!target) && !(target = call_site_link(self, site)))
         return NULL;
-    if (UNLIKELY(!class_is_initialized(target->holder)) && method_is_static(target) && !class_initialize(self, target->holder))
+    if (UNLIKELY(!class_is_initialized(target->holder)) && method_is_static(target) &&
+        !class_initialize(self, target->holder))
         return NULL;
+    if (!site->is_plain && !site->has_appendix && call_site_is_settled(site))
+        STORE_RELEASE(site->is_plain, true);
     if (!site->has_receiver)
         return target;
     struct object *receiver = ref_decode(frame[listed_registers(ip)[0]].ref);
@@ -93,7 +99,8 @@ SLOW_PATH(slow_interface_call)
 {
     enter_vm(self, ip, frame);
     struct object *receiver = ref_decode(frame[accumulator == LISTED ? listed_registers(ip)[0] : ip->b].ref);
-    struct method *method = select_method(self, object_class(receiver), ip->words[0].pointer, DISPATCH_INTERFACE);
+    struct method *method =
+        select_method(self, object_class(receiver), ip->words[0].pointer, DISPATCH_INTERFACE);
     if (!method)
         UNWIND();
     leave_vm(self);
@@ -102,7 +109,8 @@ SLOW_PATH(slow_interface_call)
 
 OUT_OF_LINE(slow_link_to)
 {
-    struct method *method = member_name_method(ref_decode(frame[frame_header(frame)->method->arg_count - 1].ref));
+    struct method *method =
+        member_name_method(ref_decode(frame[frame_header(frame)->method->arg_count - 1].ref));
     if (ip->x != REF_INVOKE_STATIC) {
         enter_vm(self, ip, frame);
         if (!frame->ref)

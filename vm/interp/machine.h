@@ -1,10 +1,10 @@
 /* What an instruction's body works with.
  *
- * Each instruction's logic is one inline function, do_NAME, in the header of its family. It returns NULL to go on
- * to the next instruction. Otherwise it returns the handler to jump to: that of the instruction where it has moved
- * `ip`, or a slow path, which finds `ip` unchanged and every source in its register. HANDLER strings bodies
- * together, one for a plain handler and several for a fused one, and all of `struct machine` ends up in machine
- * registers. */
+ * Each instruction's logic is one inline function, do_NAME, in the header of its family. It returns NULL to
+ * go on to the next instruction. Otherwise it returns the handler to jump to: that of the instruction where
+ * it has moved `ip`, or a slow path, which finds `ip` unchanged and every source in its register. HANDLER
+ * strings bodies together, one for a plain handler and several for a fused one, and all of `struct machine`
+ * ends up in machine registers. */
 #pragma once
 
 #include "vm/interp/slow_paths.h"
@@ -23,6 +23,16 @@ struct machine {
 ALWAYS_INLINE union value source(const struct machine *m, enum variant field, uint16_t reg)
 {
     return m->variant == field ? (union value){ .bits = m->accumulator } : m->frame[reg];
+}
+
+/* The empty asm keeps the compiler from decoding with a 64-bit mask, which takes three more instructions. */
+ALWAYS_INLINE ref_t source_ref(const struct machine *m)
+{
+    if (m->variant != VARIANT_B)
+        return m->frame[m->ip->b].ref;
+    ref_t ref = m->accumulator;
+    __asm__("" : "+r"(ref));
+    return ref;
 }
 
 #define SOURCE_A source(m, VARIANT_A, m->ip->a)
@@ -63,18 +73,18 @@ enum {
 #define MACHINE_BEGIN struct machine m = { ip, frame, self, accumulator, VARIANT_N }
 #define MACHINE_JUMP(handler) MUSTTAIL return (handler)(m.ip, m.frame, m.self, m.accumulator)
 
-#define STEP(name, variant_)                                          \
-    {                                                                 \
-        m.variant = VARIANT_##variant_;                               \
-        handler_fn *elsewhere = do_##name(&m);                        \
-        if (elsewhere)                                                \
-            MACHINE_JUMP(elsewhere);                                  \
+#define STEP(name, variant_)                                             \
+    {                                                                    \
+        m.variant = VARIANT_##variant_;                                  \
+        handler_fn *elsewhere = do_##name(&m);                           \
+        if (elsewhere)                                                   \
+            MACHINE_JUMP(elsewhere);                                     \
         m.ip = (const struct op *)((const char *)m.ip + SIZE_OF_##name); \
     }
 
-#define HANDLER(id, steps)               \
-    static HANDLER_SIGNATURE(id)         \
-    {                                    \
-        MACHINE_BEGIN;                   \
+#define HANDLER(id, steps)                 \
+    static HANDLER_SIGNATURE(id)           \
+    {                                      \
+        MACHINE_BEGIN;                     \
         steps MACHINE_JUMP(m.ip->handler); \
     }

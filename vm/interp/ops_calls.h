@@ -1,6 +1,7 @@
 /* The bodies of calls, returns and method entries. */
 #pragma once
 
+#include "vm/interp/call_sites.h"
 #include "vm/interp/machine.h"
 #include "vm/model/builtins.h"
 #include "vm/translate/entry.h"
@@ -24,9 +25,9 @@ ALWAYS_INLINE uint32_t call_result_register(const struct op *call)
     return call->words[1].bits >> 32;
 }
 
-ALWAYS_INLINE struct object *receiver_of(const struct machine *m, unsigned count)
+ALWAYS_INLINE ref_t receiver_of(const struct machine *m, unsigned count)
 {
-    return ref_decode(count == LISTED ? m->frame[listed_registers(m->ip)[0]].ref : SOURCE_B.ref);
+    return count == LISTED ? m->frame[listed_registers(m->ip)[0]].ref : source_ref(m);
 }
 
 /* Returns the callee's frame. */
@@ -59,7 +60,8 @@ ALWAYS_INLINE handler_fn *begin_method(struct machine *m, struct method *method)
     return go_to(m, LOAD_ACQUIRE(method->entry));
 }
 
-ALWAYS_INLINE handler_fn *enter_method(struct machine *m, struct method *method, union value *callee, unsigned count)
+ALWAYS_INLINE handler_fn *enter_method(struct machine *m, struct method *method, union value *callee,
+                                       unsigned count)
 {
     struct frame_header *header = frame_header(callee);
     memcpy(&header->link, &m->ip->words[1], sizeof(union word));
@@ -75,18 +77,19 @@ ALWAYS_INLINE handler_fn *call_CALL(struct machine *m, unsigned count)
 
 ALWAYS_INLINE handler_fn *call_CALL_VIRTUAL(struct machine *m, unsigned count)
 {
-    struct object *receiver = receiver_of(m, count);
+    ref_t receiver = receiver_of(m, count);
     if (UNLIKELY(!receiver))
         return slow_null_pointer;
-    return enter_method(m, object_class(receiver)->vtable[m->ip->words[0].bits], copy_arguments(m, count), count);
+    return enter_method(m, object_class(ref_decode(receiver))->vtable[m->ip->words[0].bits],
+                        copy_arguments(m, count), count);
 }
 
 ALWAYS_INLINE handler_fn *call_CALL_INTERFACE(struct machine *m, unsigned count)
 {
-    struct object *receiver = receiver_of(m, count);
+    ref_t receiver = receiver_of(m, count);
     if (UNLIKELY(!receiver))
         return slow_null_pointer;
-    struct method *method = itable_find(object_class(receiver), m->ip->words[0].pointer);
+    struct method *method = itable_find(object_class(ref_decode(receiver)), m->ip->words[0].pointer);
     if (UNLIKELY(!method)) {
         m->accumulator = count;
         return slow_interface_call;
@@ -104,13 +107,14 @@ ALWAYS_INLINE handler_fn *call_CALL_INTRINSIC(struct machine *m, unsigned count)
     return count == LISTED ? go_to(m, after_call(m->ip, count)) : NULL;
 }
 
-#define CALL_BODY(family, suffix, count)   \
-    BODY(family##_##suffix)                \
-    {                                      \
-        return call_##family(m, count);    \
+#define CALL_BODY(family, suffix, count) \
+    BODY(family##_##suffix)              \
+    {                                    \
+        return call_##family(m, count);  \
     }
 #define CALL_BODIES(family) \
-    CALL_BODY(family, 1, 1) CALL_BODY(family, 2, 2) CALL_BODY(family, 3, 3) CALL_BODY(family, 4, 4) CALL_BODY(family, LIST, LISTED)
+    CALL_BODY(family, 1, 1) \
+    CALL_BODY(family, 2, 2) CALL_BODY(family, 3, 3) CALL_BODY(family, 4, 4) CALL_BODY(family, LIST, LISTED)
 
 CALL_BODY(CALL, 0, 0)
 CALL_BODIES(CALL)
@@ -120,7 +124,17 @@ CALL_BODIES(CALL_INTRINSIC)
 
 BODY(CALL_PROFILED)
 {
-    return slow_profiled_call;
+    struct call_site *site = m->ip->words[0].pointer;
+    if (!LOAD_ACQUIRE(site->is_plain))
+        return slow_profiled_call;
+    struct method *method = site->target;
+    if (site->has_receiver) {
+        ref_t receiver = receiver_of(m, LISTED);
+        if (!receiver ||
+            (site->dispatch != DISPATCH_DIRECT && !(method = call_site_repeat(site, ref_decode(receiver)))))
+            return slow_profiled_call;
+    }
+    return enter_method(m, method, copy_arguments(m, LISTED), LISTED);
 }
 
 ALWAYS_INLINE handler_fn *return_value(struct machine *m, union value result)
@@ -145,7 +159,7 @@ BODY(RETURN_VOID)
 
 BODY(THROW)
 {
-    return SOURCE_B.ref ? slow_throw : slow_null_pointer;
+    return source_ref(m) ? slow_throw : slow_null_pointer;
 }
 
 BODY(FIRST_CALL)

@@ -49,10 +49,10 @@ UNARY_OPERATIONS(X)
 DIVISIONS(X)
 #undef X
 
-#define BRANCH_IF(body, condition)                            \
-    BODY(body)                                                \
-    {                                                         \
-        return (condition) ? branch_by(m, m->ip->x) : NULL;   \
+#define BRANCH_IF(body, condition)                          \
+    BODY(body)                                              \
+    {                                                       \
+        return (condition) ? branch_by(m, m->ip->x) : NULL; \
     }
 
 #define X(name, negation, expression)                 \
@@ -62,14 +62,17 @@ INTEGER_CONDITIONS(X)
 FLOAT_CONDITIONS(X)
 #undef X
 
-#define X(name, negation, expression)                                             \
+#define X(name, negation, expression)                                            \
     BRANCH_IF(name##_IMM, holds_##name(SOURCE_B, LONG_VALUE((int16_t)m->ip->a))) \
     BRANCH_IF(negation##_IMM, !holds_##name(SOURCE_B, LONG_VALUE((int16_t)m->ip->a)))
 INTEGER_CONDITIONS(X)
 #undef X
 
-BRANCH_IF(IF_CLASS_NE, UNLIKELY(!SOURCE_B.ref || ref_decode(SOURCE_B.ref)->class_index != (uint32_t)m->ip->words[0].bits))
-BRANCH_IF(IF_METHOD_NE, UNLIKELY(!SOURCE_B.ref || object_class(ref_decode(SOURCE_B.ref))->vtable[m->ip->a] != m->ip->words[0].pointer))
+BRANCH_IF(IF_CLASS_NE, UNLIKELY(!source_ref(m) ||
+                                ref_decode(source_ref(m))->class_index != (uint32_t)m->ip->words[0].bits))
+BRANCH_IF(IF_METHOD_NE,
+          UNLIKELY(!source_ref(m) ||
+                   object_class(ref_decode(source_ref(m)))->vtable[m->ip->a] != m->ip->words[0].pointer))
 
 BODY(JUMP)
 {

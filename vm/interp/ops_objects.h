@@ -10,47 +10,48 @@
 #include "vm/runtime/monitors.h"
 
 /* Declares `object` as the one in b, or throws. */
-#define OBJECT_IN_B(name)                            \
-    struct object *name = ref_decode(SOURCE_B.ref); \
-    if (UNLIKELY(!name)) \
-    return slow_null_pointer
+#define OBJECT_IN_B(name)             \
+    ref_t name##_ref = source_ref(m); \
+    if (UNLIKELY(!name##_ref))        \
+        return slow_null_pointer;     \
+    struct object *name = ref_decode(name##_ref)
 
 /* Declares `array` and a valid `index`, or throws. */
-#define ELEMENT_IN_B_C(array, index)                 \
-    OBJECT_IN_B(array);                              \
-    uint32_t index = SOURCE_C.i;                     \
-    if (UNLIKELY(index >= (uint32_t)array->length))  \
+#define ELEMENT_IN_B_C(array, index)                \
+    OBJECT_IN_B(array);                             \
+    uint32_t index = SOURCE_C.i;                    \
+    if (UNLIKELY(index >= (uint32_t)array->length)) \
     return slow_array_index
 
 /* The compiler must not reorder or merge the heap accesses of a fused handler: any load may be of a volatile
  * field, and a store may publish an object. */
-#define X(width, type)                                                        \
-    BODY(LOAD_##width)                                                        \
-    {                                                                         \
-        OBJECT_IN_B(object);                                                  \
+#define X(width, type)                                                                   \
+    BODY(LOAD_##width)                                                                   \
+    {                                                                                    \
+        OBJECT_IN_B(object);                                                             \
         return produce(m, LONG_VALUE(FIELD(object, volatile type, (uint32_t)m->ip->x))); \
-    }                                                                         \
-    BODY(ELEMENT_##width)                                                     \
-    {                                                                         \
-        ELEMENT_IN_B_C(array, index);                                         \
-        return produce(m, LONG_VALUE(ELEMENTS(array, volatile type)[index])); \
+    }                                                                                    \
+    BODY(ELEMENT_##width)                                                                \
+    {                                                                                    \
+        ELEMENT_IN_B_C(array, index);                                                    \
+        return produce(m, LONG_VALUE(ELEMENTS(array, volatile type)[index]));            \
     }
 LOAD_WIDTHS(X)
 #undef X
 
-#define X(width, type)                                               \
-    BODY(STORE_##width)                                              \
-    {                                                                \
-        OBJECT_IN_B(object);                                         \
-        FIELD(object, volatile type, (uint32_t)m->ip->x) = SOURCE_A.bits; \
-        return NULL;                                                 \
-    }                                                                \
-    BODY(SET_ELEMENT_##width)                                        \
-    {                                                                \
-        ELEMENT_IN_B_C(array, index);                                \
-        bool is_boolean = sizeof(type) == 1 && array->class_index == boolean_array_index; \
+#define X(width, type)                                                                          \
+    BODY(STORE_##width)                                                                         \
+    {                                                                                           \
+        OBJECT_IN_B(object);                                                                    \
+        FIELD(object, volatile type, (uint32_t)m->ip->x) = SOURCE_A.bits;                       \
+        return NULL;                                                                            \
+    }                                                                                           \
+    BODY(SET_ELEMENT_##width)                                                                   \
+    {                                                                                           \
+        ELEMENT_IN_B_C(array, index);                                                           \
+        bool is_boolean = sizeof(type) == 1 && array->class_index == boolean_array_index;       \
         ELEMENTS(array, volatile type)[index] = is_boolean ? SOURCE_A.bits & 1 : SOURCE_A.bits; \
-        return NULL;                                                 \
+        return NULL;                                                                            \
     }
 STORE_WIDTHS(X)
 #undef X
@@ -95,30 +96,32 @@ BODY(SET_ELEMENT_REF)
 
 BODY(NULL_CHECK)
 {
-    return UNLIKELY(!SOURCE_B.ref) ? slow_null_pointer : NULL;
+    return UNLIKELY(!source_ref(m)) ? slow_null_pointer : NULL;
 }
 
-ALWAYS_INLINE bool is_instance(const struct object *object, uint32_t class_index)
+ALWAYS_INLINE bool is_instance(ref_t ref, uint32_t class_index)
 {
-    return object->class_index == class_index || class_is_subtype(object_class(object), class_table[class_index]);
+    const struct object *object = ref_decode(ref);
+    return object->class_index == class_index ||
+           class_is_subtype(object_class(object), class_table[class_index]);
 }
 
 BODY(CHECK_CAST)
 {
-    struct object *object = ref_decode(SOURCE_B.ref);
-    return LIKELY(!object || is_instance(object, m->ip->x)) ? NULL : slow_class_cast;
+    ref_t ref = source_ref(m);
+    return LIKELY(!ref || is_instance(ref, m->ip->x)) ? NULL : slow_class_cast;
 }
 
 BODY(INSTANCE_OF)
 {
-    struct object *object = ref_decode(SOURCE_B.ref);
-    return produce(m, INT_VALUE(object && is_instance(object, m->ip->x)));
+    ref_t ref = source_ref(m);
+    return produce(m, INT_VALUE(ref && is_instance(ref, m->ip->x)));
 }
 
 BODY(INSTANCE_OF_FINAL)
 {
-    struct object *object = ref_decode(SOURCE_B.ref);
-    return produce(m, INT_VALUE(object && object->class_index == (uint32_t)m->ip->x));
+    ref_t ref = source_ref(m);
+    return produce(m, INT_VALUE(ref && ref_decode(ref)->class_index == (uint32_t)m->ip->x));
 }
 
 BODY(CLASS_OF)
@@ -134,7 +137,8 @@ BODY(CURRENT_THREAD)
 
 BODY(NEW)
 {
-    struct object *object = m->ip->b ? heap_allocate_fast(m->self, (size_t)m->ip->b * OBJECT_ALIGNMENT) : NULL;
+    struct object *object =
+        m->ip->b ? heap_allocate_fast(m->self, (size_t)m->ip->b * OBJECT_ALIGNMENT) : NULL;
     if (UNLIKELY(!object))
         return slow_new;
     STORE_RELEASE(object->class_index, m->ip->x);
@@ -144,7 +148,8 @@ BODY(NEW)
 BODY(NEW_ARRAY)
 {
     int32_t length = SOURCE_B.i;
-    struct object *array = length < 0 ? NULL : heap_allocate_fast(m->self, array_size(class_table[m->ip->x], length));
+    struct object *array =
+        length < 0 ? NULL : heap_allocate_fast(m->self, array_size(class_table[m->ip->x], length));
     if (UNLIKELY(!array))
         return slow_new_array;
     array->length = length;
@@ -159,7 +164,7 @@ BODY(NEW_MULTI_ARRAY)
 
 BODY(FINALIZABLE)
 {
-    return UNLIKELY(object_class(ref_decode(SOURCE_B.ref))->has_finalizer) ? slow_finalizable : NULL;
+    return UNLIKELY(object_class(ref_decode(source_ref(m)))->has_finalizer) ? slow_finalizable : NULL;
 }
 
 BODY(LOCK)
@@ -178,13 +183,15 @@ BODY(UNLOCK_METHOD)
 {
     const struct lock_record *newest = m->self->locks_top - 1;
     bool is_ours = newest >= m->self->locks && newest->frame == lock_frame_offset(m->self, m->frame);
-    return LIKELY(is_ours && monitor_try_exit(m->self, ref_decode(newest->object))) ? NULL : slow_unlock_method;
+    return LIKELY(is_ours && monitor_try_exit(m->self, ref_decode(newest->object))) ? NULL
+                                                                                    : slow_unlock_method;
 }
 
 BODY(CHECK_UNLOCKED)
 {
     const struct lock_record *newest = m->self->locks_top - 1;
-    bool may_be_ours = newest >= m->self->locks && (!newest->frame || newest->frame == lock_frame_offset(m->self, m->frame));
+    bool may_be_ours =
+        newest >= m->self->locks && (!newest->frame || newest->frame == lock_frame_offset(m->self, m->frame));
     return UNLIKELY(may_be_ours) ? slow_check_unlocked : NULL;
 }
 

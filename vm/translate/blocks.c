@@ -188,12 +188,12 @@ static void translate_block(struct translator *t, uint32_t index, bool cold)
 {
     struct activation *activation = t->top;
     begin_block(t, index, cold);
-    for (uint32_t bci = activation->block->start; t->reachable && bci < activation->block->end;
-         bci = activation->next_bci) {
-        struct instruction instruction = bytecode_decode(activation->flow.code, bci);
-        activation->bci = bci;
-        activation->next_bci = bci + instruction.length;
-        translate_instruction(t, instruction);
+    activation->next_bci = activation->block->start;
+    for (const struct instruction *instruction = activation->block->first;
+         t->reachable && instruction <= activation->block->last; instruction++) {
+        activation->bci = activation->next_bci;
+        activation->next_bci += instruction->length;
+        translate_instruction(t, *instruction);
     }
     if (t->reachable)
         end_with_jump(t, 0);

@@ -11,8 +11,11 @@ void emit_call(struct translator *t, enum opcode opcode, union word target, stru
     uint16_t *arguments = ARENA_ARRAY(&t->arena, uint16_t, count);
     for (unsigned i = 0; i < count; i++)
         arguments[i] = use(t, count - 1 - i);
-    struct insn insn = { .opcode = opcode, .x = registers_in_use(t) + FRAME_HEADER_SLOTS, .word = target,
-                         .count = count, .arguments = arguments };
+    struct insn insn = { .opcode = opcode,
+                         .x = registers_in_use(t) + FRAME_HEADER_SLOTS,
+                         .word = target,
+                         .count = count,
+                         .arguments = arguments };
     struct insn *call = emit(t, insn);
     drop(t, count);
     call->refs_in_callee = current_refs(t);
@@ -25,7 +28,8 @@ void emit_call(struct translator *t, enum opcode opcode, union word target, stru
     }
 }
 
-static void emit_dispatch(struct translator *t, struct method *method, enum dispatch dispatch, struct call_shape shape)
+static void emit_dispatch(struct translator *t, struct method *method, enum dispatch dispatch,
+                          struct call_shape shape)
 {
     static const uint16_t families[] = { OP_CALL_1, OP_CALL_VIRTUAL_1, OP_CALL_INTERFACE_1 };
     unsigned count = shape.argument_count;
@@ -36,7 +40,8 @@ static void emit_dispatch(struct translator *t, struct method *method, enum disp
     emit_call(t, opcode, (union word){ .pointer = method }, shape);
 }
 
-static void call_method(struct translator *t, struct method *method, enum dispatch dispatch, struct call_shape shape);
+static void call_method(struct translator *t, struct method *method, enum dispatch dispatch,
+                        struct call_shape shape);
 
 /* A constant method handle or member name says what a call through it will run. */
 static bool call_through_constant(struct translator *t, struct method *linker, struct call_shape shape)
@@ -61,7 +66,8 @@ static void call_directly(struct translator *t, struct method *method, struct ca
 {
     if (!method_is_static(method))
         emit_null_check(t, shape.argument_count - 1);
-    if (translate_known_method(t, method) || (method_is_linker(method) && call_through_constant(t, method, shape)))
+    if (translate_known_method(t, method) ||
+        (method_is_linker(method) && call_through_constant(t, method, shape)))
         return;
     struct activation callee;
     if (!should_inline(t, &callee, method, false)) {
@@ -76,13 +82,15 @@ static void call_directly(struct translator *t, struct method *method, struct ca
 /* What a receiver of exactly this class runs, or NULL if that is not known yet. */
 static struct method *selected_by(struct class *class, struct method *method, enum dispatch dispatch)
 {
-    if (!class || LOAD_ACQUIRE(class->state) < CLASS_LINKED || class_is_interface(class) || !class_is_subtype(class, method->holder))
+    if (!class || LOAD_ACQUIRE(class->state) < CLASS_LINKED || class_is_interface(class) ||
+        !class_is_subtype(class, method->holder))
         return NULL;
-    struct method *selected = dispatch == DISPATCH_VIRTUAL ? class->vtable[method->vtable_index] : itable_find(class, method);
+    struct method *selected = dispatch_find(class, method, dispatch);
     return selected && !(selected->access & ACC_ABSTRACT) ? selected : NULL;
 }
 
-static void call_method(struct translator *t, struct method *method, enum dispatch dispatch, struct call_shape shape)
+static void call_method(struct translator *t, struct method *method, enum dispatch dispatch,
+                        struct call_shape shape)
 {
     if (dispatch != DISPATCH_DIRECT) {
         const struct operand *receiver = peek(t, shape.argument_count - 1);
@@ -109,17 +117,20 @@ static bool make_guess(struct translator *t, struct guess *guess, const struct c
     unsigned total = counts[0] + counts[1] + counts[PROFILED_RECEIVERS];
     struct class *class = class_table[site->receivers[rank]];
     struct method *selected = selected_by(class, site->target, site->dispatch);
-    bool one_target = site->dispatch == DISPATCH_VIRTUAL && site->target_tag != TARGETS_VARY && counts[0] < total &&
-                      site->target->vtable_index <= UINT16_MAX;
+    bool one_target = site->dispatch == DISPATCH_VIRTUAL && site->target_tag != TARGETS_VARY &&
+                      counts[0] < total && site->target->vtable_index <= UINT16_MAX;
     if (!selected || (one_target ? rank > 0 : counts[rank] * 4 < total) || !outlives_code(t, class))
         return false;
     guess->class = one_target ? NULL : class;
-    guess->guard = one_target ? (struct insn){ .opcode = OP_IF_METHOD_NE, .a = site->target->vtable_index, .word.pointer = selected }
+    guess->guard = one_target ? (struct insn){ .opcode = OP_IF_METHOD_NE,
+                                               .a = site->target->vtable_index,
+                                               .word.pointer = selected }
                               : (struct insn){ .opcode = OP_IF_CLASS_NE, .word.bits = class->index };
     return should_inline(t, &guess->callee, selected, true);
 }
 
-static void inline_guess(struct translator *t, struct guess *guess, struct inline_exit *exit, unsigned receiver_depth, label_t otherwise)
+static void inline_guess(struct translator *t, struct guess *guess, struct inline_exit *exit,
+                         unsigned receiver_depth, label_t otherwise)
 {
     guess->guard.b = use(t, receiver_depth);
     guess->guard.label = otherwise;
@@ -143,7 +154,9 @@ static bool call_speculatively(struct translator *t, struct call_site *site, str
     if (count == 0)
         return false;
     use(t, receiver_depth);
-    struct inline_exit exit = { .label = new_label(t), .reg = claim_register(t, registers_in_use(t)), .shared = true };
+    struct inline_exit exit = { .label = new_label(t),
+                                .reg = claim_register(t, registers_in_use(t)),
+                                .shared = true };
     insn_list *out = t->out;
     for (unsigned i = 0; i < count; i++) {
         label_t otherwise = new_label(t);
@@ -159,22 +172,15 @@ static bool call_speculatively(struct translator *t, struct call_site *site, str
     return true;
 }
 
-/* Whether the call needs none of the checks that only CALL_PROFILED makes. */
-static bool is_settled(const struct call_site *site, const struct method *target)
-{
-    if (method_is_static(target) && !class_is_initialized(target->holder))
-        return false;
-    return site->has_appendix || !site->required_class || site->dispatch == DISPATCH_INTERFACE;
-}
-
 void translate_call(struct translator *t, enum bytecode opcode, uint16_t index)
 {
     const char *descriptor = classfile_member_descriptor(current_file(t), index).chars;
     bool has_receiver = opcode != BC_INVOKESTATIC && opcode != BC_INVOKEDYNAMIC;
-    struct call_shape shape = { has_receiver + descriptor_parameter_count(descriptor), descriptor_return_type(descriptor).chars[0] };
+    struct call_shape shape = { has_receiver + descriptor_parameter_count(descriptor),
+                                descriptor_return_type(descriptor).chars[0] };
     struct call_site *site = profile_call_at(t->top->profile, t->top->bci);
     struct method *target = is_optimizing(t) ? LOAD_ACQUIRE(site->target) : NULL;
-    if (!target || !is_settled(site, target)) {
+    if (!target || !call_site_is_settled(site)) {
         if (!target || method_is_static(target))
             emit_count(t, false);
         emit_call(t, OP_CALL_PROFILED, (union word){ .pointer = site }, shape);
@@ -186,7 +192,8 @@ void translate_call(struct translator *t, enum bytecode opcode, uint16_t index)
         push(t, object_operand(ref_decode(*site->appendix), site->appendix));
         shape.argument_count++;
     }
-    if (site->dispatch == DISPATCH_DIRECT || peek(t, shape.argument_count - 1)->exact || !call_speculatively(t, site, shape))
+    if (site->dispatch == DISPATCH_DIRECT || peek(t, shape.argument_count - 1)->exact ||
+        !call_speculatively(t, site, shape))
         call_method(t, target, site->dispatch, shape);
 }
 
@@ -194,7 +201,8 @@ void translate_return(struct translator *t)
 {
     const struct method *method = t->top->method;
     /* The JDK's own classes return only values that fit. */
-    if (type_of_kind(method->result) == 'I' && strchr("ZBCS", method->result) && method->holder->loader->host != &boot_loader)
+    if (type_of_kind(method->result) == 'I' && strchr("ZBCS", method->result) &&
+        method->holder->loader->host != &boot_loader)
         translate_narrowing(t, method->result);
     if (method->holder == JDK_CLASS_OF(object) && method->name->text[0] == '<' && !method_is_static(method)) {
         const struct operand *object = &t->top->locals[0];

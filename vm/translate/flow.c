@@ -45,8 +45,10 @@ static void find_starts(struct builder *b)
     struct flow *flow = b->flow;
     const struct classfile_code *code = flow->code;
     mark_start(b, 0);
+    struct instruction *decoded = ARENA_ARRAY(b->arena, struct instruction, code->length);
+    flow->instructions = decoded;
     for (uint32_t pc = 0; pc < code->length;) {
-        struct instruction instruction = bytecode_decode(code, pc);
+        struct instruction instruction = *decoded++ = bytecode_decode(code, pc);
         mark_targets(b, pc, instruction);
         flow->call_count += bytecode_is_call(instruction.opcode);
         flow->has_monitors |= instruction.opcode == BC_MONITORENTER || instruction.opcode == BC_MONITOREXIT;
@@ -67,23 +69,26 @@ static void make_blocks(struct builder *b)
     struct flow *flow = b->flow;
     flow->blocks = ARENA_ARRAY(b->arena, struct block, flow->block_count);
     struct block *block = flow->blocks;
-    for (uint32_t pc = 0; pc < flow->code->length; pc = block->end) {
+    const struct instruction *instruction = block->first = flow->instructions;
+    for (uint32_t pc = 0; pc < flow->code->length; pc = block->end, instruction++) {
         if (pc > 0 && b->block_at[pc])
-            (++block)->start = pc;
+            *++block = (struct block){ .start = pc, .first = instruction };
         b->block_at[pc] = block - flow->blocks;
-        block->last = pc;
-        block->end = pc + bytecode_length(flow->code, pc);
+        block->last = instruction;
+        block->end = pc + instruction->length;
     }
 }
 
 static void link_successors(struct builder *b, struct block *block)
 {
     const struct classfile_code *code = b->flow->code;
-    struct instruction last = bytecode_decode(code, block->last);
-    struct bytecode_switch table = is_switch(last.opcode) ? bytecode_switch(code, block->last) : (struct bytecode_switch){ 0 };
+    struct instruction last = *block->last;
+    struct bytecode_switch table = is_switch(last.opcode) ? bytecode_switch(code, block->end - last.length)
+                                                          : (struct bytecode_switch){ 0 };
     block->successors = ARENA_ARRAY(b->arena, uint32_t, table.count + 2);
     if (is_branch(last.opcode) || is_switch(last.opcode))
-        block->successors[block->successor_count++] = b->block_at[is_switch(last.opcode) ? table.default_target : last.value];
+        block->successors[block->successor_count++] =
+            b->block_at[is_switch(last.opcode) ? table.default_target : last.value];
     for (uint32_t i = 0; i < table.count; i++)
         block->successors[block->successor_count++] = b->block_at[bytecode_switch_target(&table, i)];
     if (bytecode_falls_through(last.opcode) && block->end < code->length)
@@ -105,7 +110,8 @@ static void link_handlers(struct builder *b, struct block *block)
         block->handlers = ARENA_ARRAY(b->arena, struct handler_edge, count);
     for (const struct classfile_handler *handler = code->handlers; block->handler_count < count; handler++)
         if (covers(handler, block))
-            block->handlers[block->handler_count++] = (struct handler_edge){ b->block_at[handler->handler_pc], handler->catch_type };
+            block->handlers[block->handler_count++] =
+                (struct handler_edge){ b->block_at[handler->handler_pc], handler->catch_type };
 }
 
 struct ref_analysis {
@@ -149,14 +155,12 @@ static void propagate_block(struct ref_analysis *r, const struct block *block)
     size_t size = r->flow->ref_words * sizeof(uint64_t);
     memcpy(r->current, block->refs, size);
     memcpy(r->always, block->refs, size);
-    for (uint32_t pc = block->start; pc < block->end;) {
-        struct instruction instruction = bytecode_decode(r->flow->code, pc);
-        if (bytecode_is_store(instruction.opcode)) {
-            apply_store(r->current, instruction);
-            if (instruction.opcode != BC_ASTORE && pc != block->last)
-                apply_store(r->always, instruction);
+    for (const struct instruction *instruction = block->first; instruction <= block->last; instruction++) {
+        if (bytecode_is_store(instruction->opcode)) {
+            apply_store(r->current, *instruction);
+            if (instruction->opcode != BC_ASTORE && instruction != block->last)
+                apply_store(r->always, *instruction);
         }
-        pc += instruction.length;
     }
     for (uint32_t i = 0; i < block->successor_count; i++)
         flow_into(r, block->successors[i], r->current);
@@ -167,7 +171,8 @@ static void propagate_block(struct ref_analysis *r, const struct block *block)
 static void find_refs(struct flow *flow, const struct method *method, struct arena *arena)
 {
     struct ref_analysis r = { flow, arena, ARENA_ARRAY(arena, uint64_t, flow->ref_words),
-                              ARENA_ARRAY(arena, uint64_t, flow->ref_words), ARENA_ARRAY(arena, bool, flow->block_count) };
+                              ARENA_ARRAY(arena, uint64_t, flow->ref_words),
+                              ARENA_ARRAY(arena, bool, flow->block_count) };
     unsigned local = 0;
     if (!method_is_static(method))
         bit_assign(r.current, local++, true);
@@ -189,15 +194,13 @@ static void find_refs(struct flow *flow, const struct method *method, struct are
 
 static void count_stores(struct flow *flow, const struct block *block)
 {
-    for (uint32_t pc = block->start; pc < block->end;) {
-        struct instruction instruction = bytecode_decode(flow->code, pc);
-        if (instruction.opcode == BC_IINC)
-            flow->stores[instruction.index] = 2;
-        else if (bytecode_is_store(instruction.opcode))
-            flow->stores[instruction.index] = MIN(flow->stores[instruction.index] + 1, 2);
-        flow->return_count += bytecode_is_return(instruction.opcode);
-        pc += instruction.length;
+    for (const struct instruction *instruction = block->first; instruction <= block->last; instruction++) {
+        if (instruction->opcode == BC_IINC)
+            flow->stores[instruction->index] = 2;
+        else if (bytecode_is_store(instruction->opcode))
+            flow->stores[instruction->index] = MIN(flow->stores[instruction->index] + 1, 2);
     }
+    flow->return_count += bytecode_is_return(block->last->opcode);
 }
 
 static void count_edges(struct flow *flow, const struct block *block)

@@ -1,7 +1,8 @@
 /* A verified method's basic blocks, and which local variables hold references where.
  *
  * A local holds a reference from its `astore` until paths disagree about it, whether or not it is read again.
- * That is when HotSpot's interpreter lets go of an object too, and experiments with the collector rely on it. */
+ * That is when HotSpot's interpreter lets go of an object too, and experiments with the collector rely on it.
+ */
 #pragma once
 
 #include "agent/format/bytecode.h"
@@ -13,7 +14,8 @@ struct handler_edge {
 };
 
 struct block {
-    uint32_t start, last, end; /* `last` is where its last instruction begins */
+    uint32_t start, end;
+    const struct instruction *first, *last;
     /* A branch's target, then the next block. A switch's default, then its cases. */
     uint32_t *successors;
     struct handler_edge *handlers;
@@ -25,6 +27,7 @@ struct block {
 
 struct flow {
     const struct classfile_code *code;
+    const struct instruction *instructions;
     struct block *blocks; /* the entry first; the same each time for a method */
     uint32_t block_count;
     uint32_t call_count, return_count;

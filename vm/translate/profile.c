@@ -3,10 +3,12 @@
 struct profile *profile_create(struct method *method, const struct flow *flow)
 {
     size_t calls_size = sizeof(struct profile) + flow->call_count * sizeof(struct call_site);
-    struct profile *profile = loader_alloc(method->holder->loader, calls_size + flow->block_count * sizeof *profile->blocks);
+    struct profile *profile =
+        loader_alloc(method->holder->loader, calls_size + flow->block_count * sizeof *profile->blocks);
     profile->blocks = (struct block_profile *)((char *)profile + calls_size);
-    for (unsigned pc = 0; profile->call_count < flow->call_count; pc += bytecode_length(flow->code, pc))
-        if (bytecode_is_call(flow->code->bytes[pc]))
+    const struct instruction *instruction = flow->instructions;
+    for (unsigned pc = 0; profile->call_count < flow->call_count; pc += instruction++->length)
+        if (bytecode_is_call(instruction->opcode))
             profile->calls[profile->call_count++].bci = pc;
     return profile;
 }

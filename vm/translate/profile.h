@@ -1,7 +1,8 @@
-/* What a method's first translation learns as it runs, for later translations to use. Threads update the counts
- * without locks, so they are estimates. */
+/* What a method's first translation learns as it runs, for later translations to use. Threads update the
+ * counts without locks, so they are estimates. */
 #pragma once
 
+#include "vm/translate/entry.h"
 #include "vm/translate/flow.h"
 
 enum dispatch { DISPATCH_DIRECT, DISPATCH_VIRTUAL, DISPATCH_INTERFACE };
@@ -19,6 +20,7 @@ struct call_site {
     uint8_t dispatch : 2;
     bool has_appendix : 1, has_receiver : 1;
     uint8_t target_tag; /* stands for the one method that receivers selected, or is TARGETS_VARY */
+    bool is_plain;      /* linked, and no call needs a check, an appendix or a class initialized */
     uint16_t bci;
 };
 
@@ -38,3 +40,18 @@ struct call_site *profile_call_at(struct profile *profile, unsigned bci);
 
 /* How an instance call of `method` finds what to run. */
 enum dispatch dispatch_for(const struct method *method);
+
+/* The method in the class's vtable or interface cache. NULL when the cache lacks it. */
+static inline struct method *dispatch_find(const struct class *class, const struct method *method,
+                                           enum dispatch dispatch)
+{
+    return dispatch == DISPATCH_VIRTUAL ? class->vtable[method->vtable_index] : itable_find(class, method);
+}
+
+/* Whether the site's calls can do without the checks that only the slow path makes. */
+static inline bool call_site_is_settled(const struct call_site *site)
+{
+    if (method_is_static(site->target) && !class_is_initialized(site->target->holder))
+        return false;
+    return site->has_appendix || !site->required_class || site->dispatch == DISPATCH_INTERFACE;
+}

@@ -1,7 +1,7 @@
 /* Expanding jsr and ret, which class files older than version 51 use for `finally`.
  *
- * A copy of a block belongs to a chain of subroutine calls. Code can leave a subroutine by a jump or an exception,
- * so an edge goes to the outermost call in the chain that can reach its target by itself. */
+ * A copy of a block belongs to a chain of subroutine calls. Code can leave a subroutine by a jump or an
+ * exception, so an edge goes to the outermost call in the chain that can reach its target by itself. */
 #include "vm/translate/flow.h"
 
 #include "agent/base/vector.h"
@@ -32,7 +32,7 @@ struct expansion {
 
 static struct instruction last_of(const struct expansion *e, uint32_t block)
 {
-    return bytecode_decode(e->flow->code, e->flow->blocks[block].last);
+    return *e->flow->blocks[block].last;
 }
 
 /* The blocks that `entry` reaches when it steps over the subroutines that it calls. */
@@ -76,7 +76,8 @@ static uint32_t copy_for_edge(struct expansion *e, uint32_t original, const stru
     return copy_in(e, original, owner);
 }
 
-static const struct call *new_call(struct expansion *e, const struct call *caller, uint32_t entry, uint32_t return_block)
+static const struct call *new_call(struct expansion *e, const struct call *caller, uint32_t entry,
+                                   uint32_t return_block)
 {
     /* Subroutines do not recurse, so an earlier call of this one has been left. */
     for (const struct call *earlier = caller; earlier && earlier->caller; earlier = earlier->caller)
@@ -88,10 +89,11 @@ static const struct call *new_call(struct expansion *e, const struct call *calle
 }
 
 /* A subroutine begins by storing its return address, and `ret` may leave several at once. */
-static const struct call *call_left_by(const struct expansion *e, const struct call *innermost, uint16_t local)
+static const struct call *call_left_by(const struct expansion *e, const struct call *innermost,
+                                       uint16_t local)
 {
     for (const struct call *call = innermost; call->caller; call = call->caller) {
-        struct instruction first = bytecode_decode(e->flow->code, e->flow->blocks[call->entry].start);
+        struct instruction first = *e->flow->blocks[call->entry].first;
         if (first.opcode == BC_ASTORE && first.index == local)
             return call;
     }
@@ -102,10 +104,12 @@ static void link_copy(struct expansion *e, struct copy copy)
 {
     struct block block = e->flow->blocks[copy.original];
     struct instruction last = last_of(e, copy.original);
-    block.successors = arena_copy(e->arena, block.successors, MAX(block.successor_count, 1) * sizeof(uint32_t));
+    block.successors =
+        arena_copy(e->arena, block.successors, MAX(block.successor_count, 1) * sizeof(uint32_t));
     block.handlers = arena_copy(e->arena, block.handlers, block.handler_count * sizeof *block.handlers);
     if (last.opcode == BC_JSR) {
-        uint32_t entry = block.successors[0], next = block.successor_count > 1 ? block.successors[1] : NO_BLOCK;
+        uint32_t entry = block.successors[0],
+                 next = block.successor_count > 1 ? block.successors[1] : NO_BLOCK;
         block.successors[0] = copy_in(e, entry, new_call(e, copy.call, entry, next));
         block.successor_count = 1;
     } else if (last.opcode == BC_RET) {
