@@ -15,3 +15,4 @@ file(GLOB collector_sources CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/vm/platform/*.
      ${CMAKE_SOURCE_DIR}/vm/safepoint/*.c ${CMAKE_SOURCE_DIR}/vm/gc/*.c)
 target_sources(collector_test PRIVATE ${collector_sources})
 target_compile_options(collector_test PRIVATE $<TARGET_PROPERTY:jvm,COMPILE_OPTIONS>)
+target_compile_definitions(classfile_test PRIVATE CJVM_JDK="${CJVM_JDK}")

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# cjavap beside the JDK's javap.
+# variants: sample
+# long-variants: all
+# shellcheck source=tests/support/test.sh
+source "$(dirname "$0")/../support/test.sh"
+use_jvm 17
+classes=$(mktemp -d)
+wanted='^(java/util/concurrent/(atomic|locks)|module-info)'
+[[ ${1:-} != all ]] || wanted=.
+
+same_as_javap() {
+    stock javap "$@" >expected
+    cjavap "$@" >actual
+    cmp -s expected actual || fail "cjavap ${*:1:6} differs: $(diff expected actual | head -20 || true)"
+}
+
+stock javac -g -parameters -encoding UTF-8 -d "$classes" "$ROOT/tests/tools/cjavap/Sample.java"
+
+test_equals_javap_with_each_option() {
+    local options words
+    for options in '-v -p' '-package' '-c -l -s -constants -p' '-sysinfo -l -protected' '-s -public'; do
+        read -ra words <<<"$options"
+        same_as_javap "${words[@]}" "$classes"/*.class java.lang.Math java.util.Map.Entry
+    done
+}
+
+test_equals_javap_on_the_jdk() {
+    mapfile -t names < <(stock jimage list "$JDK/lib/modules" | awk -v wanted="$wanted" '
+        /^Module: / { module = $2 }
+        module == "java.base" && $1 ~ wanted && sub(/\.class$/, "", $1) { print $1 }')
+    assert_between "${#names[@]}" 50 9000
+    same_as_javap -v -p --module java.base "${names[@]}"
+    same_as_javap --module java.base module-info
+}
+
+test_finds_classes_in_folders_and_jars() {
+    mkdir lib
+    stock jar -cf lib/sample.jar -C "$classes" .
+    same_as_javap -sysinfo -cp absent:lib/sample.jar Sample Sample.Pair
+    local way
+    for way in "-cp $classes Sample" "-cp lib/* Sample" "jar:file:$PWD/lib/sample.jar!/Sample.class" "file:$classes/Sample.class"; do
+        read -ra words <<<"$way"
+        run cjavap "${words[@]}"
+        assert_line 'Compiled from "Sample.java"'
+    done
+}
+
+test_json_has_the_members_and_code() {
+    run cjavap --json -c -p "$classes/Sample.class"
+    assert_json '.name == "Sample" and .major_version == 61 and (.fields[] | select(.name == "REAL").constant) == "1.0E10f"'
+    assert_json '.methods[] | select(.name == "work").code.instructions | any(.opcode == "iinc" and .value == 1000)'
+}
+
+test_names_the_cause_of_a_failure() {
+    head -c 100 "$classes/Sample.class" >Cut.class
+    echo 'not a jar' >bad.jar
+    run_fails 1 'Cut.class: Truncated class file' cjavap Cut.class
+    run_fails 1 'class not found: no.Such' cjavap no.Such java.lang.Void
+    assert_line 'public final class java.lang.Void {'
+    run_fails 1 'cannot read bad.jar' cjavap -cp bad.jar Sample
+    run_fails 1 'lib/modules' cjavap --system . java.lang.Void
+    try cjavap
+    assert_equal "$STATUS" 2
+}
+
+test_control_characters_stay_text() {
+    LC_ALL=C sed 's/work/\x1b[2J/g' "$classes/Sample.class" >Escape.class
+    run cjavap -v -p Escape.class
+    assert_contains '\u001b[2J'
+    assert_no_match $'\x1b'
+}
+
+run_tests

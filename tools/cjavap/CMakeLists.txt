@@ -1,0 +1,8 @@
+pkg_check_modules(CJAVAP REQUIRED IMPORTED_TARGET GLOBAL libzip libmd)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(cjavap_core STATIC ${sources})
+target_compile_definitions(cjavap_core PRIVATE CJVM_JDK="${CJVM_JDK}")
+target_link_libraries(cjavap_core PUBLIC tools_common PkgConfig::CJAVAP)
+add_executable(cjavap main.c)
+target_link_libraries(cjavap PRIVATE cjavap_core)

@@ -1,0 +1,77 @@
+/* The text of one class, laid out as javap does: indented by levels, with comments at a tab stop and no
+ * spaces at the ends of lines. */
+#pragma once
+
+#include "agent/base/vector.h"
+#include "agent/format/classfile.h"
+
+enum visibility { SHOW_PUBLIC, SHOW_PROTECTED, SHOW_PACKAGE, SHOW_PRIVATE };
+
+struct print_options {
+    enum visibility visibility;
+    bool verbose, code, lines, descriptors, constants, system_info;
+    bool terminal; /* so characters that reorder text are escaped too */
+};
+
+struct page {
+    const struct print_options *options;
+    const struct classfile *file;
+    VECTOR(char) text;
+    size_t line_start;
+    unsigned indent;
+    bool damaged; /* an attribute or instruction could not be read whole */
+};
+
+static inline void put_bytes(struct page *page, const char *bytes, size_t length)
+{
+    size_t margin = page->text.count == page->line_start ? 2 * page->indent : 0;
+    VECTOR_RESERVE(&page->text, page->text.count + margin + length + 1);
+    char *end = page->text.items + page->text.count;
+    if (margin)
+        memset(end, ' ', margin);
+    memcpy(end + margin, bytes, length);
+    page->text.count += margin + length;
+}
+
+static inline void put(struct page *page, const char *text)
+{
+    put_bytes(page, text, strlen(text));
+}
+
+void put_format(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+void put_spaces(struct page *page, ptrdiff_t count);
+/* `prefix` and the number, aligned to the right of `width` columns. */
+void put_number(struct page *page, const char *prefix, int64_t number, int width);
+/* Moves to the comment column, and writes "// ". */
+void put_comment(struct page *page);
+void end_line(struct page *page);
+
+static inline void put_line(struct page *page, const char *text)
+{
+    put(page, text);
+    end_line(page);
+}
+
+/* Control characters become \uXXXX in every style. */
+enum text_style {
+    TEXT_PLAIN,
+    TEXT_DOTTED,  /* slashes become dots */
+    TEXT_ESCAPED, /* with Java's escapes for quotes and the like */
+    TEXT_STRING,  /* as within a string literal, in ASCII */
+    TEXT_CHAR,    /* as within a character literal, in ASCII */
+};
+
+void put_text(struct page *page, struct utf8 text, enum text_style style);
+void put_unit(struct page *page, uint16_t unit, enum text_style style);
+/* As Double.toString and Float.toString. */
+void put_real(struct page *page, double value, bool is_float);
+
+struct flag_word {
+    uint16_t flag;
+    const char *word;
+};
+
+/* The words of those flags that are set, each between `before` and `after`. `words` ends with an empty row.
+ */
+void put_flags(struct page *page, uint16_t flags, const struct flag_word *words, const char *before,
+               const char *after);

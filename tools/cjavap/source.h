@@ -1,0 +1,37 @@
+/* Finding the class file that an operand names. */
+#pragma once
+
+#include "agent/base/vector.h"
+#include "agent/format/jimage.h"
+
+#include <time.h>
+
+struct class_source {
+    struct slice content;
+    const char *location; /* a path, or a jar: or jrt: URL */
+    time_t modified;
+};
+
+struct class_folder {
+    char *path;      /* absolute */
+    struct zip *jar; /* NULL for a folder */
+};
+
+struct search_path {
+    const char *system; /* the JDK whose modules are searched; NULL for the usual one */
+    const char *module; /* the only one to search, or NULL */
+    VECTOR(struct class_folder) folders;
+
+    bool image_tried;
+    struct jimage image; /* stays empty when there is no JDK */
+    time_t image_modified;
+};
+
+/* Adds folders and jars, joined by colons. A last part of "*" stands for the jars in a folder. Like
+ * java, it skips what does not exist. */
+bool search_path_add(struct search_path *search, const char *class_path, struct error *err);
+void search_path_deinit(struct search_path *search);
+
+/* `operand` is a class name, a path that ends in .class, or a file:, jar: or jrt: URL. */
+bool source_find(struct search_path *search, const char *operand, struct arena *arena,
+                 struct class_source *source, struct error *err);
