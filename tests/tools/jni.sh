@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Other people's native code on our VM: Debian's JNI libraries, and a program that embeds it.
+# Native code and memory on our VM: Debian's JNI libraries, a program that embeds it, and the JDK's own natives.
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
 use_jvm cjvm
@@ -37,6 +37,20 @@ test_an_embedded_vm_is_created_visited_and_destroyed() {
 
 test_an_embedded_vm_calls_the_exit_hook() {
     same_when_embedded 7 exit
+}
+
+test_a_segment_is_not_freed_while_another_thread_uses_it() {
+    run "$JDK/bin/javac" -J-XX:TieredStopAtLevel=1 --add-modules jdk.incubator.foreign -d . \
+        "$ROOT/tests/support/jni/SharedSegment.java"
+    run "$JAVA" --add-modules jdk.incubator.foreign SharedSegment
+    assert_equal "$(grep -c "the writer was stopped" <<<"$OUT")" 10
+}
+
+test_jstat_runs_on_our_vm_and_maps_the_counters_of_another() {
+    start_jvm Idle
+    run "$JDK/bin/jstat" "-J-XXaltjvm=$BUILD/lib/cjvm" -J-XshowSettings:properties -class "$PID"
+    assert_stderr "java.vm.name = cjvm"
+    assert_match "^ *[0-9]{3,} +[0-9.]+ +0 "
 }
 
 # The JDK's libraries bind eagerly, so one missing function would keep a whole library from loading.

@@ -65,8 +65,8 @@ static bool asks_for_agent(void)
 bool management_start(struct thread *self)
 {
     started_at_millis = os_wall_nanos() / NANOS_PER_MILLI;
-    if (!asks_for_agent())
-        return true;
+    if (!notifier_start(self) || !asks_for_agent())
+        return !exception_pending(self);
     HANDLE_SCOPE(self);
     struct handle module = handle_new(self, string_of(self, "jdk.management.agent"));
     if (!exception_pending(self))

@@ -79,6 +79,7 @@ bool manager_has_pool(unsigned manager, enum pool_id pool);
 struct object *memory_usage_new(struct thread *self, struct memory_usage usage);
 /* Fills a MemoryUsage[] with an element for each pool. */
 bool memory_usages_fill(struct thread *self, struct handle array, const struct memory_usage *usages);
+bool notifier_start(struct thread *self);
 /* The one extra attribute of a collection. */
 int32_t collector_thread_count(void);
 

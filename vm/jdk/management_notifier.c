@@ -1,5 +1,5 @@
 /* Notifications of collections and of memory thresholds. A collection is queued at its safepoint, and the
- * Notification Thread, which starts when it is first needed, tells the beans. */
+ * Notification Thread tells the beans. */
 #include "agent/base/vector.h"
 #include "vm/jdk/management.h"
 #include "vm/jni/reflection.h"
@@ -34,6 +34,7 @@ struct ended_collection {
 
 static struct sensor usage_sensors[POOL_COUNT], collection_sensors[POOL_COUNT];
 static bool announces[COLLECTION_KINDS];
+static bool wanted; /* most programs never ask for a notification */
 static struct thread *notifier;
 /* Filled at safepoints and emptied by the notifier while it is IN_VM, so it needs no lock. */
 static VECTOR(struct ended_collection) queue;
@@ -47,6 +48,8 @@ static void wake_notifier(void)
 
 static void queue_collection(const struct collection *collection)
 {
+    if (!wanted)
+        return;
     if (queue.count < MAX_QUEUED)
         VECTOR_PUSH(&queue,
                     (struct ended_collection){ *collection, collector_statistics[collection->kind].count });
@@ -141,6 +144,8 @@ static void run_notifier(struct thread *self)
     /* Pairs with wake_notifier: either it sees this thread, or this thread sees what changed before it. */
     STORE_RELEASE(notifier, self);
     FULL_FENCE();
+    while (!LOAD_ACQUIRE(wanted))
+        thread_block(self, NO_DEADLINE);
     for (;;) {
         report_queued(self);
         bool polls = false;
@@ -152,15 +157,16 @@ static void run_notifier(struct thread *self)
     }
 }
 
-static void alert_notifier(struct thread *self)
+bool notifier_start(struct thread *self)
 {
-    static bool started;
-    if (__atomic_exchange_n(&started, true, __ATOMIC_SEQ_CST))
-        wake_notifier();
-    else if (thread_start_service(self, "Notification Thread", run_notifier))
-        heap_add_listener(queue_collection);
-    else
-        STORE_RELAXED(started, false);
+    heap_add_listener(queue_collection);
+    return thread_start_service(self, "Notification Thread", run_notifier);
+}
+
+static void alert_notifier(void)
+{
+    __atomic_store_n(&wanted, true, __ATOMIC_SEQ_CST);
+    wake_notifier();
 }
 
 static struct sensor *sensor_of(jobject pool, enum threshold threshold)
@@ -180,7 +186,7 @@ jlong management_set_threshold(JNIEnv *env, jobject pool, jint threshold, jlong 
 {
     VM_ENTRY(env);
     jlong earlier = __atomic_exchange_n(&sensor_of(pool, threshold)->threshold, bytes, __ATOMIC_SEQ_CST);
-    alert_notifier(self);
+    alert_notifier();
     return earlier;
 }
 
@@ -188,5 +194,5 @@ void management_notify_of_collections(JNIEnv *env, jobject manager, jboolean on)
 {
     VM_ENTRY(env);
     STORE_RELAXED(announces[manager_of_bean(manager)], on);
-    alert_notifier(self);
+    alert_notifier();
 }

@@ -4,9 +4,11 @@ import java.io.File;
 import java.lang.management.*;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanOperationInfo;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
+import javax.management.RuntimeMBeanException;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
@@ -14,6 +16,8 @@ import javax.management.remote.JMXServiceURL;
 /** Starts a second VM of the same kind, and connects to it as jconsole and VisualVM do. */
 // stress: off
 public class JmxClientTest {
+    static final String ADDRESS = "com.sun.management.jmxremote.localConnectorAddress";
+
     static void readBeans(MBeanServerConnection server, long pid) throws Exception {
         RuntimeMXBean runtime = ManagementFactory.getPlatformMXBean(server, RuntimeMXBean.class);
         long sinceStart = System.currentTimeMillis() - runtime.getStartTime();
@@ -27,6 +31,23 @@ public class JmxClientTest {
                 .map(info -> info.getStackTrace()[0].getMethodName() + " " + info.isInNative()).toList());
     }
 
+    /** jconsole shows every attribute of every bean. */
+    static void readAllAttributes(MBeanServerConnection server) throws Exception {
+        int read = 0;
+        for (ObjectName name : server.queryNames(null, null)) {
+            for (MBeanAttributeInfo attribute : server.getMBeanInfo(name).getAttributes()) {
+                try {
+                    server.getAttribute(name, attribute.getName());
+                    read++;
+                } catch (RuntimeMBeanException refused) {
+                    if (!(refused.getCause() instanceof UnsupportedOperationException))
+                        throw refused;
+                }
+            }
+        }
+        System.out.println("attributes: " + (read > 150));
+    }
+
     static void diagnose(MBeanServerConnection server) throws Exception {
         var hotspot = ManagementFactory.getPlatformMXBean(server, HotSpotDiagnosticMXBean.class);
         Show.value("flag", () -> hotspot.getVMOption("MaxHeapSize"));
@@ -36,7 +57,7 @@ public class JmxClientTest {
         Show.value("unknown", () -> hotspot.getVMOption("NoSuchFlag"));
         File dump = new File("heap.hprof");
         hotspot.dumpHeap(dump.getAbsolutePath(), true);
-        System.out.println("dumped: " + (dump.length() > 1_000_000));
+        System.out.println("dumped: " + (dump.length() > 1_000_000 && dump.delete()));
 
         ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
         List<String> operations = Stream.of(server.getMBeanInfo(commands).getOperations()).map(MBeanOperationInfo::getName).toList();
@@ -52,18 +73,25 @@ public class JmxClientTest {
             System.in.read();
             return;
         }
+        connect("-Dplain");
+        connect("-Dcom.sun.management.jmxremote");
+    }
+
+    static void connect(String option) throws Exception {
         Process target = new ProcessBuilder(ProcessHandle.current().info().command().get(), "-XX:+UseSerialGC", "-Xmx64m",
-                "-Djava.rmi.server.hostname=127.0.0.1", "-cp",
+                "-Djava.rmi.server.hostname=127.0.0.1", option, "-cp",
                 System.getProperty("java.class.path"), "JmxClientTest", "target")
                 .redirectError(ProcessBuilder.Redirect.INHERIT).start();
         try {
             target.inputReader().readLine();
             VirtualMachine vm = VirtualMachine.attach(Long.toString(target.pid()));
+            Show.value("agent runs", () -> vm.getAgentProperties().containsKey(ADDRESS));
             String address = vm.startLocalManagementAgent();
             Show.value("command", () -> vm.getAgentProperties().get("sun.java.command"));
             vm.detach();
             try (JMXConnector connector = JMXConnectorFactory.connect(new JMXServiceURL(address))) {
                 readBeans(connector.getMBeanServerConnection(), target.pid());
+                readAllAttributes(connector.getMBeanServerConnection());
                 diagnose(connector.getMBeanServerConnection());
             }
         } finally {
