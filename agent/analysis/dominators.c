@@ -13,7 +13,7 @@
 #define LAST_EDGE (UINT32_C(1) << 30)
 #define TARGET_MASK (LAST_EDGE - 1)
 
-enum { RANGE = 1 << 16, BLOCK_EDGES = 340, LOOK_AHEAD = 16 };
+enum { RANGE = 1 << 16, BLOCK_EDGES = 340, LOOK_AHEAD = 16, PATH_STEPS = 4 };
 
 /* Edges outside the search tree whose targets lie in one range, which leaves 16 bits of each to store. */
 struct block {
@@ -223,6 +223,7 @@ static inline uint32_t least_above(uint32_t *ancestor, uint32_t *least, uint32_t
     uint32_t below = 0;
     while (ancestor[vertex] > bound) {
         uint32_t above = ancestor[vertex];
+        __builtin_prefetch(&least[vertex]);
         ancestor[vertex] = below;
         below = vertex;
         vertex = above;
@@ -235,6 +236,19 @@ static inline uint32_t least_above(uint32_t *ancestor, uint32_t *least, uint32_t
         below = next;
     }
     return result;
+}
+
+/* Each source that is soon to come is fetched one step further up its path than the one after it. */
+static inline void prefetch_paths(const uint32_t *ancestor, const uint32_t *least, const uint32_t *source)
+{
+#pragma unroll
+    for (int steps = 0; steps < PATH_STEPS; steps++) {
+        uint32_t vertex = source[steps * (LOOK_AHEAD / PATH_STEPS) - LOOK_AHEAD];
+        for (int i = 0; i < steps; i++)
+            vertex = ancestor[vertex];
+        __builtin_prefetch(&ancestor[vertex]);
+        __builtin_prefetch(&least[vertex]);
+    }
 }
 
 static bool find_semidominators(struct work *work)
@@ -253,8 +267,7 @@ static bool find_semidominators(struct work *work)
         }
         while (source > sources + LOOK_AHEAD + starts[low]) {
             uint32_t from = *--source;
-            __builtin_prefetch(&parent[source[-LOOK_AHEAD]]);
-            __builtin_prefetch(&least[source[-LOOK_AHEAD]]);
+            prefetch_paths(parent, least, source);
             uint32_t candidate = from <= vertex ? from : least_above(parent, least, from, vertex);
             semi = MIN(semi, candidate);
         }

@@ -90,21 +90,46 @@ static void count_part(void *context, size_t part, unsigned worker UNUSED)
     }
 }
 
+enum { PENDING_EDGES = 64 };
+
+/* Targets are numbered in batches, so that their cache misses overlap. */
 struct edge_writer {
     const struct numbering *numbering;
     struct numbering_hint hint;
     uint32_t *next;
     uint64_t dangling;
+    size_t count;
+    struct pending_edge {
+        uint64_t id;
+        const struct numbering_page *page;
+        uint32_t *place;
+    } pending[PENDING_EDGES];
 };
+
+static void flush_edges(struct edge_writer *writer)
+{
+    for (const struct pending_edge *edge = writer->pending; edge < writer->pending + writer->count; edge++) {
+        uint32_t target = numbering_find_in(writer->numbering, edge->page, edge->id);
+        writer->dangling += !target;
+        *edge->place |= target;
+    }
+    writer->count = 0;
+}
 
 ALWAYS_INLINE void write_edge(void *context, uint64_t id, bool weak)
 {
     struct edge_writer *writer = context;
     if (!id)
         return;
-    uint32_t target = numbering_find(writer->numbering, &writer->hint, id);
-    writer->dangling += !target;
-    *writer->next++ = weak ? target | GRAPH_WEAK : target;
+    const struct numbering_page *page = numbering_page_of(writer->numbering, &writer->hint, id);
+    if (page) {
+        __builtin_prefetch(&page->words[numbering_word_of(writer->numbering, id)]);
+        __builtin_prefetch(&page->before[numbering_word_of(writer->numbering, id)]);
+    }
+    *writer->next = weak ? GRAPH_WEAK : 0;
+    writer->pending[writer->count++] = (struct pending_edge){ id, page, writer->next++ };
+    if (writer->count == PENDING_EDGES)
+        flush_edges(writer);
 }
 
 static void link_part(void *context, size_t part, unsigned worker UNUSED)
@@ -119,6 +144,7 @@ static void link_part(void *context, size_t part, unsigned worker UNUSED)
             build->graph.edges + build->graph.first[numbering_find(&index->numbering, &hint, object->id)];
         heap_visit_references(index, object, write_edge, &writer);
     }
+    flush_edges(&writer);
     build->dangling += writer.dangling;
 }
 

@@ -29,17 +29,35 @@ struct numbering_hint {
 bool numbering_init(struct numbering *numbering, const struct snapshot *snapshot, struct error *err);
 void numbering_deinit(struct numbering *numbering);
 
+static inline const struct numbering_page *numbering_page_of(const struct numbering *numbering,
+                                                             struct numbering_hint *hint, uint64_t id)
+{
+    uint64_t key = (id >> numbering->shift) / NUMBERING_PAGE_SLOTS;
+    if (key != hint->key || !hint->page)
+        *hint = (struct numbering_hint){ key, map_get(&numbering->pages, key) };
+    return hint->page;
+}
+
+static inline size_t numbering_word_of(const struct numbering *numbering, uint64_t id)
+{
+    return (id >> numbering->shift) / 64 % NUMBERING_PAGE_WORDS;
+}
+
+/* The second half of numbering_find, for a caller that fetches the pages of many ids first. */
+static inline uint32_t numbering_find_in(const struct numbering *numbering, const struct numbering_page *page,
+                                         uint64_t id)
+{
+    uint64_t slot = id >> numbering->shift;
+    if (UNLIKELY(!page || slot << numbering->shift != id))
+        return 0;
+    size_t word = numbering_word_of(numbering, id);
+    uint64_t up_to = page->words[word] << (63 - slot % 64);
+    return up_to >> 63 ? page->first + page->before[word] + __builtin_popcountll(up_to) : 0;
+}
+
 /* Returns 0 if no object has the id. */
 static inline uint32_t numbering_find(const struct numbering *numbering, struct numbering_hint *hint,
                                       uint64_t id)
 {
-    uint64_t slot = id >> numbering->shift, key = slot / NUMBERING_PAGE_SLOTS;
-    if (key != hint->key || !hint->page)
-        *hint = (struct numbering_hint){ key, map_get(&numbering->pages, key) };
-    const struct numbering_page *page = hint->page;
-    if (UNLIKELY(!page || slot << numbering->shift != id))
-        return 0;
-    size_t word = slot / 64 % NUMBERING_PAGE_WORDS;
-    uint64_t up_to = page->words[word] << (63 - slot % 64);
-    return up_to >> 63 ? page->first + page->before[word] + __builtin_popcountll(up_to) : 0;
+    return numbering_find_in(numbering, numbering_page_of(numbering, hint, id), id);
 }

@@ -5,6 +5,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,9 @@ public class HeapGraphs {
             nodes[i].left = nodes[random.nextInt(objects)];
             nodes[i].right = nodes[(i + 1) % objects];
         }
-        return nodes[0];
+        Node first = nodes[0];
+        Arrays.fill(nodes, null);
+        return first;
     }
 
     static Object chain(int objects) {
@@ -86,6 +89,7 @@ public class HeapGraphs {
             case "array" -> array(objects);
             default -> throw new IllegalArgumentException(args[0]);
         };
-        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[2], true);
+        boolean collect = args[0].equals("h2"); // the others leave little garbage
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(args[2], collect);
     }
 }

@@ -5,7 +5,7 @@
 # shellcheck source=tests/support/bench.sh
 source "$(dirname "$0")/../support/bench.sh"
 
-heaps=${HEAPS:-h2:5 shop:6 random:5 chain:10 array:10 shop:25 random:25 random:100}
+heaps=${HEAPS:-h2:5 shop:6 random:5 chain:10 array:10 shop:25 random:25 chain:100}
 visualvm_millions=${VISUALVM_MILLIONS:-6} visualvm_seconds=${VISUALVM_SECONDS:-300}
 library=/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar
 cjhat=$CJVM_BUILD/bin/cjhat
@@ -37,14 +37,16 @@ visualvm_ratio() {
     rm -rf "$dump".*cache
 }
 
-layout='%-7s %10s %6s %8s %7s %6s %9s %9s %8s %8s %11s\n'
+layout='%-7s %10s %6s %8s %10s %6s %9s %9s %8s %8s %11s\n'
 # shellcheck disable=SC2034,SC2059 # the arrays are passed by name; the layout is shared by title and rows
 {
-    printf "$layout" heap objects MB 'top ms' ns/obj cores 'VisualVM' bytes/obj 'histo ms' 'read ms' histo/read
+    printf "$layout" heap objects MB 'top ms' 'CPU ns/obj' cores 'VisualVM' bytes/obj 'histo ms' 'read ms' histo/read
     top=("$cjhat" top "$dump") histo=("$cjhat" histo --shallow "$dump") reading=(cat "$dump")
     for heap in $heaps; do
         shape=${heap%:*} millions=${heap#*:}
-        "$CJVM_JDK/bin/java" -XX:+UseParallelGC "-Xms$((millions * 32 + 600))m" "-Xmx$((millions * 32 + 600))m" -Xmn100m \
+        # Eden holds it all, as promoting a random graph piece by piece takes minutes.
+        "$CJVM_JDK/bin/java" -XX:+UseSerialGC "-Xmn$((millions * 34 + 300))m" -XX:SurvivorRatio=100 \
+            "-Xms$((millions * 34 + 700))m" "-Xmx$((millions * 34 + 700))m" \
             -cp "$work:/usr/share/java/h2.jar" HeapGraphs "$shape" $((millions * 1000000)) "$dump"
         sync "$dump"
         objects=$("${histo[@]}" | awk '/^Total instances/ { print $3 }')
@@ -52,7 +54,7 @@ layout='%-7s %10s %6s %8s %7s %6s %9s %9s %8s %8s %11s\n'
         private=$(peak_private "${top[@]}") versus=-
         ((millions > visualvm_millions)) || versus=$(visualvm_ratio)x
         printf "$layout" "$shape" "$objects" $(($(stat -c %s "$dump") / 1000000)) $((bench_wall[top] / 1000)) \
-            $((bench_wall[top] * 1000 / objects)) "$(bench_ratio "${bench_cpu[top]}" "${bench_wall[top]}")" "$versus" \
+            $((bench_cpu[top] * 1000 / objects)) "$(bench_ratio "${bench_cpu[top]}" "${bench_wall[top]}")" "$versus" \
             "$(bench_ratio $((private * 1024)) "$objects")" $((bench_wall[histo] / 1000)) $((bench_wall[reading] / 1000)) \
             "$(bench_ratio "${bench_wall[histo]}" "${bench_wall[reading]}")"
         rm "$dump"
