@@ -18,7 +18,6 @@
 #include "vm/runtime/strings.h"
 #include "vm/service/service.h"
 #include "vm/translate/fusion.h"
-#include "vm/platform/flags.h"
 
 JVM_FUNCTION(jlong, JVM_CurrentTimeMillis, UNUSED JNIEnv *env, UNUSED jclass system)
 {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 
 // stress: 211
+// long-stress: 7
 public class JniFunctionsTest {
     interface Greeter {
         default String greet() { return "default"; }

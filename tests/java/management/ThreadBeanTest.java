@@ -7,6 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 
+// long-stress: 31
 public class ThreadBeanTest {
     static final ThreadMXBean bean = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     static volatile Object garbage;

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 
 /** StackWalker, caller-sensitive methods and the security manager, which all read the stack. */
 // flags: -Djava.security.manager=allow
+// long-stress: 31
 public class CallersTest {
     static class Inner {
         static Class<?> caller() { return StackWalker.getInstance(RETAIN_CLASS_REFERENCE).getCallerClass(); }

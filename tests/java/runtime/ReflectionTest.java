@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 
 // flags: -ea:ReflectionTest$Base -da:some.where... --add-opens java.base/java.lang=ALL-UNNAMED
 // flags: --add-opens java.base/jdk.internal.reflect=ALL-UNNAMED
+// long-stress: 31
 public class ReflectionTest {
     @Retention(RetentionPolicy.RUNTIME)
     @interface Figures {
