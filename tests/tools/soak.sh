@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# A service allocates, loads classes and starts threads while every tool looks at it. Its heap must verify after
-# each collection, and its resident memory must stay flat. The full soak: SOAK_SECONDS=600 bash soak.sh Parallel
+# A service allocates, loads classes and starts threads while every tool looks at it. Its heap must verify
+# after each collection, and its resident memory must stay flat. SOAK_SECONDS=600 gives the full soak.
 # long-variants: Serial Parallel
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"

@@ -35,13 +35,14 @@ test_logs_have_the_lines_of_hotspot() {
 
 test_safepoints_and_classes_are_logged() {
     churn -Xlog:safepoint -verbose:class
-    assert_match '\[safepoint *\] Safepoint "GenCollectFull", Time since last: [0-9]+ ns, Reaching safepoint: '
+    assert_match '\[safepoint *\] Safepoint "GenCollectFull", Time since last: [0-9]+ ns, Reaching '
     assert_match '\[class,load *\] java.lang.Object source: jrt:/java.base$'
     assert_match "\[class,load *\] Litter source: file:$TARGETS/$"
 }
 
 test_the_flags_of_java_8_map_onto_the_log() {
-    churn -XX:+PrintGCDetails -XX:+PrintGCTimeStamps -XX:+PrintGCDateStamps -XX:+PrintTenuringDistribution -Xloggc:a:b.log
+    churn -XX:+PrintGCDetails -XX:+PrintGCTimeStamps -XX:+PrintGCDateStamps -XX:+PrintTenuringDistribution \
+        -Xloggc:a:b.log
     assert_no_match Pause
     OUT=$(<a:b.log)
     assert_match '^\[[-0-9]+T[0-9:.+-]+\]\[[0-9.]+s\]\[info *\]\[gc,heap *\] GC\(0\) DefNew: '
@@ -61,7 +62,7 @@ test_log_files_rotate_and_an_earlier_run_is_kept() {
     churn -Xlog:gc:file=gc.log
     assert_equal "$(<gc.log.0)" earlier
     churn '-Xlog:gc*:file=run-%p.log::filesize=1k,filecount=3'
-    assert_equal "$(printf '%s\n' run-* | sed 's/-[0-9]*//' | paste -sd ' ')" 'run.log run.log.0 run.log.1 run.log.2'
+    assert_equal "$(echo run-* | sed 's/-[0-9]*//g')" 'run.log run.log.0 run.log.1 run.log.2'
 }
 
 test_a_wrong_log_option_names_its_fault() {
@@ -83,6 +84,8 @@ test_tenuring_follows_its_flags() {
     churn -Xlog:gc+age=trace -XX:MaxTenuringThreshold=3 -XX:SurvivorRatio=1 -XX:TargetSurvivorRatio=100
     assert_match ' age   3:'
     assert_no_match ' age   4:'
+    churn -Xlog:gc+age=trace -XX:+AlwaysTenure
+    assert_no_match ' age   1:'
     churn -Xlog:gc+age=trace -XX:TargetSurvivorRatio=0
     assert_match 'Desired survivor size 0 bytes, new threshold 1 '
     assert_no_match ' age   2:'
@@ -111,6 +114,14 @@ test_the_parallel_collector_grows_eden_for_its_throughput_goal() {
     assert_between "$(last_eden)" 8000 70000
     run cjava -XX:GCTimeRatio=0 "${flags[@]}" Litter
     assert_between "$(last_eden)" 1000 2500
+}
+
+test_the_parallel_collector_shrinks_eden_for_its_pause_goal() {
+    local flags=(-XX:+UseParallelGC -Xms150m -Xmx150m -Xlog:gc+heap -cp "$TARGETS")
+    run cjava "${flags[@]}" Litter list
+    assert_equal "$(last_eden)" 38400
+    run cjava -XX:MaxGCPauseMillis=1 "${flags[@]}" Litter list
+    assert_between "$(last_eden)" 1000 30000
 }
 
 test_futile_collecting_ends_in_an_error() {

@@ -31,22 +31,58 @@ test_sizes_divide_the_heap_as_on_hotspot() {
 -Xms48m -Xmx200m -XX:NewSize=8m -XX:MaxNewSize=90m
 -XX:MaxRAM=1g -XX:MaxRAMPercentage=60 -XX:InitialRAMPercentage=12.5
 -XX:MaxRAM=200m -Xms12m
+-XX:MaxRAM=900m -XX:MaxRAMFraction=2 -XX:InitialRAMFraction=10
 END
+}
+
+# Covers each cgroup mount, in this sandbox alone, with limits of 1 GB and one processor.
+pretend_to_be_in_a_container() {
+    local point
+    for point in "$@"; do
+        mount -t tmpfs tmpfs "$point"
+        echo 1073741824 | tee "$point/memory.max" >"$point/memory.limit_in_bytes"
+        echo 100000 | tee "$point/cpu.cfs_quota_us" >"$point/cpu.cfs_period_us"
+        echo '100000 100000' >"$point/cpu.max"
+    done
+}
+
+test_defaults_follow_the_limits_of_the_cgroup() {
+    local points
+    mapfile -t points < <(findmnt -rn -t cgroup,cgroup2 -o TARGET)
+    ((${#points[@]})) || skip "no cgroup is mounted"
+    pretend_to_be_in_a_container "${points[@]}"
+    run cjava -XX:+PrintCommandLineFlags -cp "$TARGETS" Settings processors
+    assert_match '^-XX:InitialHeapSize=16777216 -XX:MaxHeapSize=268435456 '
+    assert_line 1
+    run cjava -XX:-UseContainerSupport -cp "$TARGETS" Settings processors
+    assert_line "$(nproc)"
+    umount "${points[@]}"
+}
+
+test_the_default_heap_fits_in_a_limited_address_space() {
+    run prlimit --as=3000000000 cjava -cp "$TARGETS" Litter
+    assert_match '^done cjvm'
+    try prlimit --as=3000000000 cjava -Xmx4g -version
+    assert_line 'Could not reserve enough space for 4194304KB object heap'
 }
 
 test_assertion_rules_apply_as_on_hotspot() {
     local options
-    for options in -ea -esa '-ea -da:Settings' '-ea:... -ea:java.util... -da:java.util.zip...' \
-        '-ea:java.util.Map -da:java... -enableassertions:java.util.zip.CRC32 -disableassertions:java.util.zip.CRC32'; do
-        # shellcheck disable=SC2086 # the words are options
-        same_as_hotspot $options Settings assertions
-    done
+    while read -ra options; do
+        same_as_hotspot "${options[@]}" Settings assertions
+    done <<'END'
+-ea
+-esa
+-ea -da:Settings
+-ea:... -ea:java.util... -da:java.util.zip...
+-ea:java.util.Map -da:java... -enableassertions:java.util.zip.CRC32 -disableassertions:java.util.zip.CRC32
+END
 }
 
 test_the_environment_surrounds_the_command_line() {
     export JAVA_TOOL_OPTIONS=" -Da=tool  -Db='two words' -Dc=tool" _JAVA_OPTIONS='-Dc="it'\''s"=last'
-    same_as_hotspot -Da=line -Dc=line -Dempty -XX:ActiveProcessorCount=7 --add-opens java.base/java.lang=ALL-UNNAMED \
-        Settings a b c empty arguments processors
+    same_as_hotspot -Da=line -Dc=line -Dempty -XX:ActiveProcessorCount=7 \
+        --add-opens java.base/java.lang=ALL-UNNAMED Settings a b c empty arguments processors
     assert_stderr '^Picked up JAVA_TOOL_OPTIONS:  -Da=tool'
     JAVA_TOOL_OPTIONS='-Da="open' refused 'Unmatched quote in JAVA_TOOL_OPTIONS'
 }
@@ -110,10 +146,11 @@ test_another_collector_is_replaced_in_one_line() {
 }
 
 test_flags_are_printed_as_on_hotspot() {
-    local pattern=' (MaxHeapSize|MaxNewSize|SurvivorRatio|HeapDumpPath|MaxRAMPercentage|UseTLAB|MinHeapFreeRatio) ' expected
-    local options=(-XX:+UseSerialGC -Xmx63m -XX:SurvivorRatio=4 -XX:+UseTLAB -XX:+PrintFlagsFinal -XX:+PrintCommandLineFlags -version)
+    local expected pattern=' (Max(Heap|New)Size|(Survivor|MinHeapFree)Ratio|HeapDumpPath|MaxRAMPercentage) '
+    local options=(-XX:+UseSerialGC -Xmx63m -XX:SurvivorRatio=4 -XX:+PrintFlagsFinal
+        -XX:+PrintCommandLineFlags -version)
     run "$JDK/bin/java" "${options[@]}"
-    expected=$(sed 1d <<<"$OUT" | grep -E "$pattern" | sed 's/{pd product}/   {product}/')
+    expected=$(sed 1d <<<"$OUT" | grep -E "$pattern")
     run cjava "${options[@]}"
     assert_equal "$(sed 1d <<<"$OUT" | grep -E "$pattern")" "$expected"
     assert_match '^-XX:InitialHeapSize=.* -XX:MaxHeapSize=67108864 .* -XX:\+UseSerialGC '

@@ -14,42 +14,53 @@ static const struct {
     { FOREIGN_MISSING,
       "FlightRecorder FlightRecorderOptions StartFlightRecording NativeMemoryTracking PrintNMTStatistics "
       "OnError OnOutOfMemoryError HeapDumpBeforeFullGC HeapDumpAfterFullGC PrintClassHistogram "
-      "ArchiveClassesAtExit DumpSharedSpaces DumpLoadedClassList RequireSharedSpaces WhiteBoxAPI EnableJVMCI "
-      "UseJVMCICompiler AbortVMOn* *DTrace* AllocateHeapAt Flags PauseAt* PerfDataSave* SelfDestructTimer "
-      "ShowHiddenFrames ShowMessageBoxOnError PrintFlagsInitial PrintFlagsRanges "
-      "PrintStringTableStatistics" },
+      "ArchiveClassesAtExit DumpSharedSpaces DumpLoadedClassList RequireSharedSpaces WhiteBoxAPI "
+      "EnableJVMCI UseJVMCICompiler AbortVMOn* *DTrace* AllocateHeapAt Flags PauseAt* PerfDataSave* "
+      "SelfDestructTimer ShowHiddenFrames ShowMessageBoxOnError PrintFlagsInitial PrintFlagsRanges "
+      "PrintStringTableStatistics PrintVMOptions PrintExtendedThreadInfo PrintSharedArchiveAndExit "
+      "DynamicDumpSharedSpaces RecordDynamicDumpInfo CheckJNICalls TraceJVMTI ErrorFileToStd* "
+      "AggressiveHeap" },
     /* Compilers */
     { FOREIGN_INERT,
-      "Tier[0-4]* Tiered* C[12]* CI[A-Z]* *Compil* *Inlin* *Intrinsic* *CodeCache* *CodeHeap* *Loop* Opto* "
-      "*TypeProfile* Profile* PerMethod* PerBytecode* *OnStackReplace* *EscapeAnalysis Eliminate* "
-      "AutoBoxCacheMax OptimizeStringConcat OptimizeFill OmitStackTraceInFastThrow DebugNonSafepoints "
+      "Tier[0-4]* Tiered* C[12]* CI[A-Z]* *Compil* *Inlin* *Intrinsic* *CodeCache* *CodeHeap* *Loop* "
+      "Opto* *TypeProfile* Profile* PerMethod* PerBytecode* *OnStackReplace* Eliminate* AutoBoxCacheMax "
+      "OptimizeStringConcat OptimizeFill OmitStackTraceInFastThrow DebugNonSafepoints "
       "PreserveFramePointer TrustFinalNonStaticFields RangeCheckElimination MaxNodeLimit MaxTrivialSize "
-      "NodeLimitFudgeFactor MaxVectorSize UseSuperWord UseAVX UseSSE* UseAES UseSHA UseFMA Use*Instruction "
-      "UseCounterDecay UseInterpreter Rewrite* AllocatePrefetch* PrintAssembly* UseFastJNIAccessors" },
+      "NodeLimitFudgeFactor MaxVectorSize UseAVX UseSSE* UseAES UseSHA UseFMA Use*Instruction "
+      "UseCounterDecay UseInterpreter Rewrite* AllocatePrefetch* PrintAssembly* UseFastJNIAccessors "
+      "*BCEA* *EscapeAnalysis* EstimateArgEscape *JumpTable* *SuperWord* *Vectorize* AlignVector "
+      "BlockLayout* PartialPeel* Reduce*Zeroing ReduceInitialCardMarks TrapBased* UseRTM* RTMRetryCount "
+      "UseX[Mm][Mm]* UseBMI?Instructions UseCLMUL UseCMoveUnconditionally UseVectorCmov UseFPUForSpilling "
+      "UseFastStosb UseUnalignedLoadStores UseTypeSpeculation UseCodeAging UseDivMod ConditionalMoveLimit "
+      "MultiArrayExpandLimit OptimizePtrCompare SplitIfBlocks ReassociateInvariants *Sweep* "
+      "MethodFlushing *ReplayData* PrintTieredEvents InterpreterProfilePercentage "
+      "AllocateInstancePrefetchLines AliasLevel" },
     /* Class data sharing */
     { FOREIGN_INERT,
       "UseSharedSpaces VerifySharedSpaces SharedArchiveFile SharedClassListFile SharedBaseAddress" },
     /* Other collectors, and finer points of ours */
     { FOREIGN_INERT,
       "G1[A-Z]* Z[A-Z]* Shenandoah* Epsilon* ConcGCThreads InitiatingHeapOccupancyPercent "
-      "GCPauseIntervalMillis "
-      "ExplicitGCInvokesConcurrent ClassUnloadingWithConcurrentMark *StringDeduplication* ParallelRefProc* "
-      "UseDynamicNumberOfGCThreads ScavengeBeforeFullGC AdaptiveSize* UseAdaptive* "
-      "UsePSAdaptiveSurvivorSizePolicy "
-      "InitialSurvivorRatio MinSurvivorRatio InitialTenuringThreshold *TLAB* *PLAB* GCLocker* MarkSweep* "
-      "MarkStackSize* MinHeapDeltaBytes SoftMaxHeapSize UseCondCardMark UseMaximumCompactionOnSystemGC "
-      "*ActAsServerClassMachine UseNUMA* UseLargePages LargePageSizeInBytes UseHugeTLBFS UseSHM "
-      "HeapBaseMinAddress CompressedClassSpaceSize M??MetaspaceFreeRatio M??MetaspaceExpansion "
-      "MetaspaceReclaimPolicy TrimNativeHeapInterval" },
+      "GCPauseIntervalMillis ExplicitGCInvokesConcurrent ClassUnloadingWithConcurrentMark "
+      "*StringDeduplication* ParallelRefProc* UseDynamicNumberOfGCThreads ScavengeBeforeFullGC "
+      "AdaptiveSize* UseAdaptive* UsePSAdaptiveSurvivorSizePolicy InitialSurvivorRatio MinSurvivorRatio "
+      "InitialTenuringThreshold *TLAB* *PLAB* GCLocker* MarkStackSize* MinHeapDeltaBytes SoftMaxHeapSize "
+      "UseCondCardMark UseMaximumCompactionOnSystemGC *ActAsServerClassMachine UseNUMA* UseLargePages "
+      "LargePageSizeInBytes UseHugeTLBFS UseSHM HeapBaseMinAddress CompressedClassSpaceSize "
+      "M??MetaspaceFreeRatio M??MetaspaceExpansion MetaspaceReclaimPolicy TrimNativeHeapInterval NUMA* "
+      "*GenerationSize* Prefetch* ParGC* ParallelGCBufferWastePct ParallelOldDeadWood* "
+      "Heap*MaximumCompaction* HeapSizePerGCThread PreTouchParallelChunkSize MaxGCMinorPauseMillis "
+      "UseLargePagesIndividualAllocation" },
     /* Threads, locks and the rest of the runtime */
     { FOREIGN_INERT,
       "*BiasedLocking* UseHeavyMonitors *Contended* *ThreadPriorit* JavaPriority* VMThreadStackSize "
-      "Stack*Pages "
-      "Guaranteed*Interval SafepointTimeout* MaxFDLimit StartAttachListener EnableDynamicAgentLoading "
-      "PerfDataMemorySize PerfDataSamplingInterval SymbolTableSize CreateCoredumpOnCrash "
-      "ExtensiveErrorReports "
-      "DisplayVMOutput* PrintWarnings AllowUserSignalHandlers UseSignalChaining "
-      "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions" },
+      "Stack*Pages Guaranteed*Interval SafepointTimeout* MaxFDLimit StartAttachListener "
+      "EnableDynamicAgentLoading PerfDataMemorySize PerfDataSamplingInterval SymbolTableSize "
+      "CreateCoredumpOnCrash ExtensiveErrorReports DisplayVMOutput* PrintWarnings AllowUserSignalHandlers "
+      "UseSignalChaining UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseContainerCpuShares "
+      "PreferContainerQuotaForCPUCount AsyncLogBufferSize CriticalJNINatives UseNotificationThread "
+      "AllowRedefinitionToAddDeleteMethods RestrictReservedStack ErrorLogTimeout PerfMaxStringConstLength "
+      "MaxJNILocalCapacity" },
 };
 
 enum foreign_flag foreign_flag_kind(const char *name)

@@ -186,6 +186,22 @@ static bool keep_classes(struct parser *parser)
     return set_flag(parser, "ClassUnloading", "false");
 }
 
+/* The older spelling of a RAMPercentage flag, which container scripts still use. */
+static bool set_ram_fraction(struct parser *parser)
+{
+    uint64_t parts;
+    if (!flag_parse_size(parser->tail, &parts) || parts == 0)
+        return error_set(parser->err, "Improperly specified VM option '%s'",
+                         parser->option.text + strlen("-XX:"));
+    AUTO_FREE char *percentage = must_format("%f", 100 / (double)parts);
+    return set_flag(parser, parser->detail, percentage);
+}
+
+static bool set_tenuring_threshold(struct parser *parser)
+{
+    return set_flag(parser, "MaxTenuringThreshold", parser->detail);
+}
+
 static bool configure_log(struct parser *parser)
 {
     return log_configure(parser->detail ?: parser->tail, parser->err) ||
@@ -272,6 +288,11 @@ static const struct rule {
     { "-Djava.ext.dirs=", accept_silently },
     { "-Djava.ext.dirs=*", refuse, "Java 9 removed it; use -classpath" },
     { "-D*", set_property },
+    { "-XX:MaxRAMFraction=*", set_ram_fraction, "MaxRAMPercentage" },
+    { "-XX:MinRAMFraction=*", set_ram_fraction, "MinRAMPercentage" },
+    { "-XX:InitialRAMFraction=*", set_ram_fraction, "InitialRAMPercentage" },
+    { "-XX:+AlwaysTenure", set_tenuring_threshold, "0" },
+    { "-XX:+NeverTenure", set_tenuring_threshold, "16" },
     { "-XX:*", read_flag },
 
     { "-Xmx*", set_max_heap, "maximum heap" },

@@ -19,9 +19,11 @@ bool heap_init(struct error *err)
 {
     if (!sizes_create_heap(err))
         return false;
+    if (!storage_map_cards() || !marks_init())
+        return error_from_errno(err, "Could not reserve the tables for a %zuKB object heap",
+                                vm_flags.MaxHeapSize / KIB);
     workers_init(vm_flags.UseParallelGC ? vm_flags.ParallelGCThreads : 1);
     heap.tenuring_threshold = vm_flags.MaxTenuringThreshold;
-    marks_init();
     references_init();
     report_start_of_heap();
     return true;

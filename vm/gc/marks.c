@@ -15,10 +15,11 @@ struct mark_region *mark_regions;
 
 static struct root_claims roots;
 
-void marks_init(void)
+bool marks_init(void)
 {
     mark_blocks = storage_map_table(REF_SHIFT + BLOCK_SHIFT, sizeof *mark_blocks);
     mark_regions = storage_map_table(REF_SHIFT + REGION_SHIFT, sizeof *mark_regions);
+    return mark_blocks && mark_regions;
 }
 
 ALWAYS_INLINE void queue_target(ref_t *slot, void *worker)

@@ -34,7 +34,7 @@ static inline bool is_marked(ref_t ref)
     return LOAD_RELAXED(mark_blocks[ref >> BLOCK_SHIFT].bits) >> ref % BLOCK_WORDS & 1;
 }
 
-void marks_init(void);
+bool marks_init(void);
 /* Marks the reachable objects and loaders, and processes references. */
 void marks_trace(bool clear_all_soft);
 /* Zeroes the tables for the used part of a space. */

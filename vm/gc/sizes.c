@@ -5,6 +5,8 @@
 #include "vm/platform/log.h"
 #include "vm/platform/machine.h"
 
+#include <sys/resource.h>
+
 #define HEAP_ALIGNMENT (2 * MIB)
 #define SMALLEST_YOUNG (3 * SPACE_ALIGNMENT)
 #define DEFAULT_MIN_HEAP (8 * MIB)
@@ -72,10 +74,14 @@ static size_t percent_of_memory(double percentage)
     return MIN(memory * percentage / 100, (double)LARGEST_DEFAULT_HEAP);
 }
 
+/* Under ulimit -v, half the address space is left to everything else. */
 static size_t default_max_heap(void)
 {
     size_t small = percent_of_memory(vm_flags.MinRAMPercentage);
-    return small < MODEST_HEAP ? small : MAX(percent_of_memory(vm_flags.MaxRAMPercentage), MODEST_HEAP);
+    size_t size =
+        small < MODEST_HEAP ? small : MAX(percent_of_memory(vm_flags.MaxRAMPercentage), MODEST_HEAP);
+    struct rlimit addresses;
+    return getrlimit(RLIMIT_AS, &addresses) == 0 ? MIN(size, addresses.rlim_cur / 2) : size;
 }
 
 static size_t young_size_within(size_t size, size_t heap_size)

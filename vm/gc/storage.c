@@ -29,7 +29,7 @@ static void *map_table(size_t size)
     size = align_up(size, HUGE_PAGE_SIZE) + HUGE_PAGE_SIZE;
     void *table = os_map(size);
     if (!table)
-        vm_fatal("no address space for a table of %zu bytes beside the heap", size);
+        return NULL;
     madvise(table, size, MADV_DONTDUMP);
     return (void *)align_up((uintptr_t)table, HUGE_PAGE_SIZE);
 }
@@ -76,9 +76,14 @@ bool storage_reserve(size_t old, size_t eden, size_t survivor)
     }
     heap.from = SPACE_SURVIVOR_0;
     heap.young_start = ref_encode((struct object *)EDEN_SPACE->start);
+    return true;
+}
+
+bool storage_map_cards(void)
+{
     card_table = map_table(HEAP_ADDRESS_LIMIT >> CARD_SHIFT);
     card_owners = storage_map_table(CARD_SHIFT, sizeof *card_owners);
-    return true;
+    return card_table && card_owners;
 }
 
 static void grow(struct space *space, char *end)

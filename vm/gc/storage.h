@@ -22,9 +22,10 @@
 
 /* Lays out empty spaces with these greatest sizes. False when no range of addresses is free. */
 bool storage_reserve(size_t old, size_t eden, size_t survivor);
+bool storage_map_cards(void);
 
 /* A zero-filled table with `entry_size` bytes for each 2^`shift` bytes from address 0 to the heap's end. It
- * takes whole huge pages. */
+ * takes whole huge pages. NULL when there is no room. */
 void *storage_map_table(unsigned shift, size_t entry_size);
 void storage_prefer_huge_pages(void *start, size_t size);
 /* Zeroes part of a table, and gives its pages back if they are many. */

@@ -53,8 +53,10 @@ public class ClassUnloadingTest {
         System.out.println(what + ": " + stayed + ", then " + guest.get());
     }
 
-    static WeakReference<Object> hidden(MethodHandles.Lookup.ClassOption... options) throws IllegalAccessException {
-        return new WeakReference<>(MethodHandles.lookup().defineHiddenClass(bytes, true, options).lookupClass());
+    static WeakReference<Object> hidden(MethodHandles.Lookup.ClassOption... options)
+            throws IllegalAccessException {
+        var lookup = MethodHandles.lookup().defineHiddenClass(bytes, true, options);
+        return new WeakReference<>(lookup.lookupClass());
     }
 
     static void exhaustMetaspace() {

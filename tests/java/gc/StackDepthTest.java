@@ -56,7 +56,8 @@ public class StackDepthTest {
 
     public static void main(String[] args) throws Exception {
         method = StackDepthTest.class.getDeclaredMethod("reflective");
-        handle = MethodHandles.lookup().findStatic(StackDepthTest.class, "throughHandle", MethodType.methodType(void.class));
+        handle = MethodHandles.lookup()
+            .findStatic(StackDepthTest.class, "throughHandle", MethodType.methodType(void.class));
         compare("direct", StackDepthTest::direct);
         compare("reflective", StackDepthTest::reflective);
         compare("handle", StackDepthTest::throughHandle);

@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A service in a steady state: each request runs on a new thread, with a new loader, and replaces cached data. */
+/** A steady service: each request runs on a new thread, with a new loader, and replaces cached data. */
 public class Soak {
     static final Map<Integer, Entry> cache = new ConcurrentHashMap<>();
     static final AtomicInteger requests = new AtomicInteger();
@@ -40,7 +40,8 @@ public class Soak {
 
     static void serve() {
         int request = requests.incrementAndGet();
-        Object proxy = Proxy.newProxyInstance(new ClassLoader() {}, new Class<?>[] {Callable.class}, (p, m, a) -> request);
+        Object proxy =
+            Proxy.newProxyInstance(new ClassLoader() {}, new Class<?>[] {Callable.class}, (p, m, a) -> request);
         try {
             Object answer = MethodHandles.lookup()
                 .findVirtual(Callable.class, "call", MethodType.methodType(Object.class))
