@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What cjhat makes of each JVM's dumps: sizes, collections, strings, stacks and planted leaks.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck disable=SC2016 # jq and Java have dollars of their own
 # shellcheck source=tests/support/test.sh

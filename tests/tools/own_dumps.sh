@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Dumps from our HPROF writer, judged by VisualVM's heap library and by cjhat on the JVM's own dump.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 25
 # shellcheck disable=SC2016 # jq and Java have dollars of their own
 # shellcheck source=tests/support/test.sh

@@ -164,9 +164,11 @@ static void add_static(struct statics *statics, const char *name, enum model_typ
         VECTOR_PUSH(statics, (struct model_static){ name, type, value });
 }
 
+static const char loader_constant[] = "<loader_constant>";
+
 static void add_constant(void *statics, object_id object)
 {
-    add_static(statics, "<loader_constant>", MODEL_TYPE_OBJECT, object);
+    add_static(statics, loader_constant, MODEL_TYPE_OBJECT, object);
 }
 
 /* A dump has no record for a class object's own fields, yet they hold caches that may be the leak. */
@@ -217,6 +219,39 @@ static void list_class(struct vm *vm, struct vm_class *class, object_id mirror)
     vm->classes.items[vm->classes.count++] = &class->model;
 }
 
+void vm_static_values(const struct vm *vm, struct map *ids)
+{
+    for (size_t i = 0; i < vm->classes.count; i++) {
+        const struct model_class *class = vm->classes.items[i];
+        for (uint32_t j = 0; j < class->static_count; j++)
+            if (class->statics[j].type == MODEL_TYPE_OBJECT && class->statics[j].name[0] != '<')
+                map_insert(ids, class->statics[j].value);
+    }
+}
+
+static bool is_mirror(struct vm *vm, object_id object)
+{
+    const struct vm_class *class = vm_class_of(vm, object);
+    return class && class->is_mirror;
+}
+
+static void drop_copies_of_statics(struct vm *vm)
+{
+    SCOPED_MAP(values);
+    vm_static_values(vm, &values);
+    for (size_t i = 0; i < vm->classes.count; i++) {
+        struct model_class *class = vm->classes.items[i];
+        uint32_t kept = 0;
+        for (uint32_t j = 0; j < class->static_count; j++) {
+            struct model_static field = class->statics[j];
+            if (field.name != loader_constant || !map_find(&values, field.value) ||
+                is_mirror(vm, field.value))
+                class->statics[kept++] = field;
+        }
+        class->static_count = kept;
+    }
+}
+
 const struct model_classes *cjvm_classes(struct reader *reader, struct error *err)
 {
     struct vm *vm = vm_of(reader);
@@ -238,6 +273,7 @@ const struct model_classes *cjvm_classes(struct reader *reader, struct error *er
             list_class(vm, class, mirror);
         VECTOR_PUSH(&vm->listed, mirror ? class : NULL);
     }
+    drop_copies_of_statics(vm);
     if (vm->classes.count)
         return &vm->classes;
     error_set(err, "the VM's table of classes cannot be read");

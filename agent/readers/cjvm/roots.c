@@ -8,6 +8,7 @@ struct root_walk {
     void *context;
     struct model_root next; /* all but its object */
     bool ended;
+    struct map static_values;
 };
 
 static void report(void *context, object_id object)
@@ -89,13 +90,17 @@ static void report_loader_root(void *context, object_id object)
         class && class->is_mirror ? vm_class_at(walk->vm, JAVA_FIELD(walk->vm, object, mirror_class, 8))
                                   : NULL;
     walk->next.kind = mirrored && !mirrored->is_primitive ? MODEL_ROOT_SYSTEM_CLASS : MODEL_ROOT_UNKNOWN;
-    report(walk, object);
+    if (mirrored || !map_find(&walk->static_values, object))
+        report(walk, object);
 }
 
-bool cjvm_walk_roots(struct reader *reader, root_visitor *visit, void *context, UNUSED struct error *err)
+bool cjvm_walk_roots(struct reader *reader, root_visitor *visit, void *context, struct error *err)
 {
     struct vm *vm = vm_of(reader);
+    if (!cjvm_classes(reader, err))
+        return false;
     struct root_walk walk = { vm, visit, context, { .frame = -1 } };
+    vm_static_values(vm, &walk.static_values);
     AUTO_FREE struct vm_list threads = vm_list_threads(vm, false);
     VECTOR_FOREACH (thread, &threads) {
         walk.next.thread = thread - threads.items;
@@ -111,5 +116,6 @@ bool cjvm_walk_roots(struct reader *reader, root_visitor *visit, void *context, 
         if (VM_FIELD(vm, *loader, loader_permanent))
             vm_visit_store(vm, VM_FIELD(vm, *loader, loader_roots), report_loader_root, &walk);
     }
+    map_deinit(&walk.static_values);
     return true;
 }

@@ -102,6 +102,10 @@ struct vm_class *vm_class_of(struct vm *vm, object_id object);
 object_id vm_class_mirror(struct vm *vm, const struct vm_class *class);
 const struct model_classes *cjvm_classes(struct reader *reader, struct error *err);
 
+/* Adds what the listed classes' static fields refer to. Translated code has its own slot for the value of a
+ * final one; were that reported too, a leak would be blamed on the VM and not on the field. */
+void vm_static_values(const struct vm *vm, struct map *ids);
+
 /* Calls `visit` with each object that a chain of reference chunks holds. */
 void vm_visit_store(struct vm *vm, target_addr first_chunk, void (*visit)(void *context, object_id object),
                     void *context);
