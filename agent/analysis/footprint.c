@@ -1,5 +1,8 @@
 #include "agent/analysis/footprint.h"
 
+#include "agent/base/file.h"
+
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,29 +49,42 @@ static void move(struct footprint_size *from, struct footprint_size *to, struct 
     *to = (struct footprint_size){ to->resident + amount.resident, to->swapped + amount.swapped };
 }
 
-/* The kernel joins like mappings that touch, so an area may be only part of one, and then gets its share. */
-static void add_entry(struct footprint *footprint, const struct smaps_entry *entry,
+/* /proc/PID/pagemap has a word for each page. */
+static struct footprint_size count_pages(int pagemap, uint64_t start, uint64_t end)
+{
+    enum { PAGE = 4096, PRESENT_BIT = 63, SWAPPED_BIT = 62 };
+    struct footprint_size size = { 0 };
+    uint64_t words[4096];
+    for (uint64_t page = start / PAGE; page < end / PAGE;) {
+        ssize_t length = pread(pagemap, words, MIN(COUNT_OF(words), end / PAGE - page) * sizeof *words,
+                               page * sizeof *words);
+        if (length <= 0)
+            break;
+        for (size_t i = 0; i < length / sizeof *words; i++, page++) {
+            size.resident += (words[i] >> PRESENT_BIT & 1) * PAGE;
+            size.swapped += (words[i] >> SWAPPED_BIT & 1) * PAGE;
+        }
+    }
+    return size;
+}
+
+/* The kernel joins like mappings that touch, so an area may be only part of one. Its pages are then counted.
+ */
+static void add_entry(struct footprint *footprint, int pagemap, const struct smaps_entry *entry,
                       const struct model_area *area, const struct model_area *end)
 {
     /* ZGC maps its heap up to three times, and the kernel counts each. */
     bool is_aliased =
         entry->is_shared && area < end && area->kind == MODEL_AREA_HEAP && area->start < entry->end;
-    const struct footprint_size whole = { is_aliased ? entry->proportional : entry->resident,
-                                          entry->swapped };
-    struct footprint_size left = whole;
-    int rest = entry->is_file ? FOOTPRINT_FILES : FOOTPRINT_OTHER;
-    for (; area < end && area->start < entry->end; area++) {
+    struct footprint_size left = { is_aliased ? entry->proportional : entry->resident, entry->swapped };
+    footprint->total.resident += left.resident;
+    footprint->total.swapped += left.swapped;
+    for (; area < end && area->start < entry->end && left.resident + left.swapped > 0; area++) {
         uint64_t from = MAX(area->start, entry->start), to = MIN(area->end, entry->end);
-        double share = to > from ? (double)(to - from) / (double)(entry->end - entry->start) : 0;
-        move(&left, &footprint->parts[area->kind],
-             (struct footprint_size){ (int64_t)(share * (double)whole.resident),
-                                      (int64_t)(share * (double)whole.swapped) });
-        if (area->start == area->end && area->start >= entry->start)
-            rest = area->kind;
+        bool covers = from == entry->start && to == entry->end;
+        move(&left, &footprint->parts[area->kind], covers ? left : count_pages(pagemap, from, to));
     }
-    move(&left, &footprint->parts[rest], left);
-    footprint->total.resident += whole.resident;
-    footprint->total.swapped += whole.swapped;
+    move(&left, &footprint->parts[entry->is_file ? FOOTPRINT_FILES : FOOTPRINT_OTHER], left);
 }
 
 static int compare_areas(const void *left, const void *right)
@@ -77,23 +93,29 @@ static int compare_areas(const void *left, const void *right)
     return (a->start > b->start) - (a->start < b->start);
 }
 
-struct footprint footprint_measure(const char *smaps, struct model_areas *areas)
+bool footprint_measure(const struct process *process, struct model_areas *areas, struct footprint *footprint,
+                       struct error *err)
 {
-    struct footprint footprint = { .direct_buffer_bytes = areas->direct_buffer_bytes };
+    AUTO_CLOSE int pagemap = process_open_entry(process, "pagemap", O_RDONLY, err);
+    AUTO_FREE char *text = pagemap < 0 ? NULL : process_read(process, "smaps", NULL, err);
+    if (!text)
+        return false;
+    *footprint = (struct footprint){ .direct_buffer_bytes = areas->direct_buffer_bytes };
     qsort(areas->items, areas->count, sizeof *areas->items, compare_areas);
     const struct model_area *area = areas->items, *end = area + areas->count;
-    for (struct smaps_entry entry; *smaps;) {
+    for (const char *smaps = text; *smaps;) {
+        struct smaps_entry entry;
         smaps = read_entry(smaps, &entry);
-        while (area < end && MAX(area->end, area->start + 1) <= entry.start)
+        while (area < end && area->end <= entry.start)
             area++;
-        add_entry(&footprint, &entry, area, end);
+        add_entry(footprint, pagemap, &entry, area, end);
     }
     /* Direct buffers come from malloc and are zeroed when made, so all of each is in memory or in swap. */
-    struct footprint_size *other = &footprint.parts[FOOTPRINT_OTHER];
+    struct footprint_size *other = &footprint->parts[FOOTPRINT_OTHER];
     int64_t direct = MAX(areas->direct_buffer_bytes, 0), resident = MIN(direct, other->resident);
-    move(other, &footprint.parts[FOOTPRINT_DIRECT_BUFFERS],
+    move(other, &footprint->parts[FOOTPRINT_DIRECT_BUFFERS],
          (struct footprint_size){ resident, direct - resident });
-    return footprint;
+    return true;
 }
 
 const char *footprint_part_name(int part)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "agent/model/heap.h"
+#include "agent/target/procfs.h"
 
 /* The first parts are the model's areas. */
 enum footprint_part {
@@ -19,8 +20,9 @@ struct footprint {
     int64_t direct_buffer_bytes; /* reserved, or MODEL_UNKNOWN; its part is an estimate from this */
 };
 
-/* `smaps` is the text of /proc/PID/smaps. Sorts the areas. */
-struct footprint footprint_measure(const char *smaps, struct model_areas *areas);
+/* Sorts the areas. */
+bool footprint_measure(const struct process *process, struct model_areas *areas, struct footprint *footprint,
+                       struct error *err);
 
 /* "heap", "direct buffers" */
 const char *footprint_part_name(int part);

@@ -72,8 +72,7 @@ struct model_string_table {
     int64_t largest_bucket;
 };
 
-/* What the VM holds outside the heap, as ranges of addresses, for a breakdown of resident memory. An
- * empty range stands for the whole mapping that holds its address. */
+/* What the VM holds outside the heap, as ranges of addresses, for a breakdown of resident memory. */
 enum model_area_kind {
     MODEL_AREA_HEAP,
     MODEL_AREA_METASPACE,

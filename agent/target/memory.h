@@ -96,7 +96,8 @@ struct os_thread {
  * the target run on if the caller dies, and a stopped target stays stopped. Other kinds are still already.
  * Pause and resume from one thread. */
 bool memory_pause(struct memory *memory, int timeout_ms, struct error *err);
-void memory_resume(struct memory *memory);
+/* False if another tracer held some threads, and let them run meanwhile. */
+bool memory_resume(struct memory *memory);
 
 /* The threads of a paused process or a core; none otherwise. */
 const struct os_thread *memory_threads(const struct memory *memory, size_t *count);

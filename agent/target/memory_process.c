@@ -14,6 +14,7 @@
 #include <sys/uio.h>
 
 enum { CACHE_SLOTS = 4096 };
+#define OTHER_TRACER_PATIENCE (200 * NS_PER_MS)
 
 struct cache_slot {
     target_addr page;
@@ -27,7 +28,7 @@ struct pause {
     pthread_t keeper;
     sem_t stopped, released;
     int timeout_ms;
-    bool active, succeeded;
+    bool active, succeeded, kept_still;
     struct error *err;
 };
 
@@ -155,16 +156,17 @@ static void await(sem_t *semaphore)
         continue;
 }
 
-/* Another tool, such as a profiler, may hold a thread for a moment. */
+/* A profiler holds a thread for a moment, and is waited for. A debugger holds it for good, which serves. */
 static bool stop_patiently(struct tracer *tracer, struct process_memory *live)
 {
     struct pause *pause = &live->pause;
-    int64_t give_up = clock_now() + MIN(pause->timeout_ms, 1000) * NS_PER_MS;
+    int64_t patience_end = clock_now() + OTHER_TRACER_PATIENCE;
     while (!tracer_stop_all(tracer, &live->process, pause->timeout_ms, pause->err)) {
         tracer_release(tracer);
-        if ((pause->err->code != EBUSY && pause->err->code != EPERM) || clock_now() > give_up)
+        if ((pause->err->code != EBUSY && pause->err->code != EPERM) || tracer->accepts_held)
             return false;
-        clock_sleep_until(clock_now() + 5 * NS_PER_MS);
+        clock_sleep_until(clock_now() + NS_PER_MS + clock_now() % (8 * NS_PER_MS));
+        tracer->accepts_held = clock_now() > patience_end;
     }
     return true;
 }
@@ -180,6 +182,7 @@ static void *keep_paused(void *argument)
     memory_sort_threads(&live->memory);
     sem_post(&live->pause.stopped);
     await(&live->pause.released);
+    live->pause.kept_still = tracer_kept_still(&tracer, &live->process);
     tracer_release(&tracer);
     VECTOR_DEINIT(&tracer.tracees);
     return NULL;
@@ -242,18 +245,20 @@ const struct os_thread *memory_pause_thread(struct memory *memory, pid_t tid, st
     return tracer_stop_one(&live->sampler, &live->process, tid, err);
 }
 
-void memory_resume(struct memory *memory)
+bool memory_resume(struct memory *memory)
 {
     struct process_memory *live = as_process(memory);
     if (!live)
-        return;
+        return true;
     tracer_release(&live->sampler);
     struct pause *pause = &live->pause;
-    if (pause->active) {
+    bool was_paused = pause->active;
+    if (was_paused) {
         sem_post(&pause->released);
         pthread_join(pause->keeper, NULL);
         pause->active = false;
         memory->threads.count = 0;
     }
     allow_job_control(live);
+    return !was_paused || pause->kept_still;
 }

@@ -59,10 +59,13 @@ static bool seize(struct tracer *tracer, const struct process *process, const st
     if (ptrace(PTRACE_SEIZE, task->tid, 0, 0) == 0) {
         ptrace(PTRACE_INTERRUPT, task->tid, 0, 0);
     } else {
-        char state = errno == ESRCH ? 'X' : task_state(process, task->tid);
-        if (state != 'X' && state != 'Z')
+        struct task now = { .tid = task->tid };
+        bool gone = errno == ESRCH || !process_task(process, TASK_NAME | TASK_CPU, &now) ||
+                    now.state == 'X' || now.state == 'Z';
+        if (!gone && (now.state != 't' || !tracer->accepts_held))
             return tracer_explain_refusal(process, err);
-        tracee.state = TRACEE_GONE;
+        tracee.state = gone ? TRACEE_GONE : TRACEE_HELD_BY_OTHER;
+        tracee.cpu_ns = now.cpu_ns;
     }
     VECTOR_PUSH(&tracer->tracees, tracee);
     return true;
@@ -157,6 +160,17 @@ const struct os_thread *tracer_stop_one(struct tracer *tracer, const struct proc
     error_set(err, "thread %d %s", tid,
               tracee->state == TRACEE_GONE ? "has ended" : "is asleep in the kernel");
     return NULL;
+}
+
+bool tracer_kept_still(const struct tracer *tracer, const struct process *process)
+{
+    VECTOR_FOREACH (tracee, &tracer->tracees) {
+        struct task now = { .tid = tracee->thread.tid };
+        if (tracee->state == TRACEE_HELD_BY_OTHER &&
+            (!process_task(process, TASK_CPU, &now) || now.cpu_ns != tracee->cpu_ns))
+            return false;
+    }
+    return true;
 }
 
 void tracer_release(struct tracer *tracer)

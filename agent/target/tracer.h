@@ -11,13 +11,15 @@
 
 struct tracee {
     struct os_thread thread;
-    enum { TRACEE_RUNNING, TRACEE_STOPPED, TRACEE_GONE } state;
+    enum { TRACEE_RUNNING, TRACEE_STOPPED, TRACEE_HELD_BY_OTHER, TRACEE_GONE } state;
+    int64_t cpu_ns; /* when it was found held */
     int pending_signal;
 };
 
 /* A zeroed tracer holds nothing. */
 struct tracer {
     VECTOR(struct tracee) tracees;
+    bool accepts_held; /* a thread that a debugger has stopped counts as stopped, without registers */
 };
 
 /* Succeeds too when a thread stays asleep in the kernel past a short grace: it changes nothing there, and
@@ -26,6 +28,9 @@ bool tracer_stop_all(struct tracer *tracer, const struct process *process, int t
 
 const struct os_thread *tracer_stop_one(struct tracer *tracer, const struct process *process, pid_t tid,
                                         struct error *err);
+
+/* False if a thread that another tracer held has run since. */
+bool tracer_kept_still(const struct tracer *tracer, const struct process *process);
 
 /* A thread that has not stopped yet cannot be let go. It stays listed for the next call, or until the calling
  * thread exits. */

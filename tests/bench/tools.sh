@@ -6,58 +6,33 @@ source "$(dirname "$0")/../support/test.sh"
 source "$ROOT/tests/support/bench.sh"
 use_jvm 17
 
-# Like bench_once, but without GNU time, which takes as long to start as these tools take to run.
-time_once() {
-    local start=${EPOCHREALTIME/./}
-    "${@:2}" >/dev/null
-    bench_keep_least bench_wall "$1" $((${EPOCHREALTIME/./} - start))
-}
-
-# compare LABEL GOAL ROUNDS OURS THEIRS: the commands are strings of words. The ratio is their time over ours.
-compare() {
-    local round
-    bench_reset
-    for ((round = 0; round < $3; round++)); do
-        # shellcheck disable=SC2086
-        time_once ours $4
-        # shellcheck disable=SC2086
-        time_once theirs $5
-    done
-    print_row "$1" "$2"
-}
-
-print_row() {
-    printf '%-36s %9s %9s %8s  %s\n' "$1" "$(bench_ratio "${bench_wall[ours]}" 1000)" \
-        "$(bench_ratio "${bench_wall[theirs]}" 1000)" "$(bench_ratio "${bench_wall[theirs]}" "${bench_wall[ours]}")" "$2"
-}
-
 first_attach() {
     bench_reset
     for _ in 1 2 3 4 5; do
         start_jvm Crowd 200
-        time_once ours cjstack "$PID"
+        bench_briefly ours cjstack "$PID"
         stop_process
         start_jvm Crowd 200
-        time_once theirs jattach "$PID" threaddump
+        bench_briefly theirs jattach "$PID" threaddump
         stop_process
     done
-    print_row "cjstack, jattach: first attach" "2"
+    bench_print_row "cjstack, jattach: first attach" "2"
 }
 
 # best_of COMMAND...: prints its best time in milliseconds.
 best_of() {
     bench_reset
-    for _ in 1 2 3 4 5 6 7; do time_once it "$@"; done
+    for _ in 1 2 3 4 5 6 7; do bench_briefly it "$@"; done
     bench_ratio "${bench_wall[it]}" 1000
 }
 
 printf '%-36s %9s %9s %8s  %s\n' "JDK 17, 200 threads" "ours, ms" "other, ms" ratio goal
 first_attach
 start_jvm Crowd 200
-compare "cjps, jps" 30 7 cjps "$JDK/bin/jps"
-compare "cjstat, jstat" 30 7 "cjstat -gcutil $PID" "$JDK/bin/jstat -gcutil $PID"
-compare "cjstack, jstack" 15 7 "cjstack $PID" "$JDK/bin/jstack $PID"
-compare "cjstack, jattach: later" 0.67 40 "cjstack $PID" "jattach $PID threaddump"
+bench_compare "cjps, jps" 30 7 cjps "$JDK/bin/jps"
+bench_compare "cjstat, jstat" 30 7 "cjstat -gcutil $PID" "$JDK/bin/jstat -gcutil $PID"
+bench_compare "cjstack, jstack" 15 7 "cjstack $PID" "$JDK/bin/jstack $PID"
+bench_compare "cjstack, jattach: later" 0.67 40 "cjstack $PID" "jattach $PID threaddump"
 stop_process
 
 printf '\n%8s %12s %12s %12s %12s   (ms)\n' threads jattach cjstack --json --fold

@@ -64,3 +64,28 @@ bench_mean() {
 bench_worst() {
     printf '%s\n' "$@" | LC_ALL=C sort -g | sed -n 1p
 }
+
+# Like bench_once, but without GNU time, which takes as long to start as these tools take to run.
+bench_briefly() {
+    local start=${EPOCHREALTIME/./}
+    "${@:2}" >/dev/null
+    bench_keep_least bench_wall "$1" $((${EPOCHREALTIME/./} - start))
+}
+
+# bench_compare LABEL GOAL ROUNDS OURS THEIRS: the commands are strings of words. The ratio is their time over ours.
+bench_compare() {
+    local round
+    bench_reset
+    for ((round = 0; round < $3; round++)); do
+        # shellcheck disable=SC2086
+        bench_briefly ours $4
+        # shellcheck disable=SC2086
+        bench_briefly theirs $5
+    done
+    bench_print_row "$1" "$2"
+}
+
+bench_print_row() {
+    printf '%-36s %9s %9s %8s  %s\n' "$1" "$(bench_ratio "${bench_wall[ours]}" 1000)" \
+        "$(bench_ratio "${bench_wall[theirs]}" 1000)" "$(bench_ratio "${bench_wall[theirs]}" "${bench_wall[ours]}")" "$2"
+}

@@ -64,10 +64,9 @@ bool show_native(struct subject *subject, bool json, struct arena *arena, struct
     if (!subject_open_reader(subject, err) ||
         !subject_resume(subject, reader_areas(subject->reader, arena, &areas, err), err))
         return false;
-    AUTO_FREE char *smaps = process_read(&subject->jvm.process, "smaps", NULL, err);
-    if (!smaps)
+    struct footprint footprint;
+    if (!footprint_measure(&subject->jvm.process, &areas, &footprint, err))
         return false;
-    struct footprint footprint = footprint_measure(smaps, &areas);
     struct cgroup cgroup = cgroup_of_process(arena, &subject->jvm.process);
     struct cgroup_limits limits = cgroup_read(&cgroup);
     const char *tracking = tracking_summary(subject, arena);

@@ -113,7 +113,10 @@ bool subject_pause(struct subject *subject, int64_t patience, struct error *err)
 
 bool subject_resume(struct subject *subject, bool succeeded, struct error *err)
 {
-    memory_resume(subject->memory);
+    if (!memory_resume(subject->memory) && succeeded)
+        return error_set(err,
+                         "another tool had JVM %d paused, and let it run while it was being read; try again",
+                         subject->jvm.process.pid);
     if (!succeeded)
         return add_missing_file(subject, err);
     /* A process that died while it was read has given zeros. */

@@ -3,6 +3,9 @@
 #include "agent/readers/hotspot/heap.h"
 #include "agent/readers/hotspot/threads.h"
 
+/* The unit in which HotSpot commits metaspace. */
+enum { METASPACE_GRANULE = 64 * KIB };
+
 struct area_list {
     VECTOR(struct model_area);
 };
@@ -22,17 +25,32 @@ static void add_heap(struct hotspot *vm, struct area_list *areas)
             areas, (struct model_area){ MODEL_AREA_HEAP, start, start + GET(vm, reserved, range_words) * 8 });
 }
 
-/* The bounds of metaspace are not exported, so it is taken to be the mappings that classes lie in. */
+static void add_granule(struct map *seen, struct area_list *areas, target_addr inside)
+{
+    target_addr start = align_down(inside, METASPACE_GRANULE);
+    if (inside && !map_insert(seen, start)->number++)
+        VECTOR_PUSH(areas, (struct model_area){ MODEL_AREA_METASPACE, start, start + METASPACE_GRANULE });
+}
+
+/* The bounds of metaspace are not exported, so it is taken to be the granules that classes and methods lie
+ * in. */
 static void add_metaspace(struct hotspot *vm, const struct model_classes *classes, struct area_list *areas)
 {
-    SCOPED_MAP(pages);
+    SCOPED_MAP(seen);
     for (size_t i = 0; i < classes->count; i++) {
         const struct hs_klass *klass = CONTAINER_OF(classes->items[i], struct hs_klass, model);
-        target_addr pool = klass->layout > 0 ? GET(vm, klass->address, klass_pool) : 0;
-        const target_addr parts[] = { klass->address, pool, GET(vm, pool, pool_cache) };
-        for (size_t j = 0; j < COUNT_OF(parts); j++)
-            if (parts[j] && !map_insert(&pages, parts[j] / 4096)->number++)
-                VECTOR_PUSH(areas, (struct model_area){ MODEL_AREA_METASPACE, parts[j], parts[j] });
+        add_granule(&seen, areas, klass->address);
+        if (klass->layout < 0)
+            continue;
+        target_addr pool = GET(vm, klass->address, klass_pool),
+                    methods = GET(vm, klass->address, klass_methods);
+        add_granule(&seen, areas, pool);
+        add_granule(&seen, areas, GET(vm, pool, pool_cache));
+        for (size_t j = MIN(GET(vm, methods, array_length), UINT16_MAX); j-- > 0;) {
+            target_addr method = hs_word(vm, ADDRESS_OF(vm, methods, array_pointers) + j * sizeof method);
+            add_granule(&seen, areas, method);
+            add_granule(&seen, areas, GET(vm, method, method_profile));
+        }
     }
 }
 

@@ -9,12 +9,17 @@ enum { KIND_NOT_PRODUCT = 1 << 8, KIND_DEVELOP = 1 << 9 };
 enum flag_type { BOOL, INT, UINT, INTX, UINTX, UINT64, SIZE, DOUBLE, TEXT, TEXT_LIST, UNKNOWN };
 
 /* The type is a number from JDK 17, and a name before. */
+static bool has_named_types(const struct hotspot *vm)
+{
+    return vm->layout.flag_type.size == sizeof(target_addr);
+}
+
 static enum flag_type type_of(struct hotspot *vm, target_addr flag)
 {
     static const char *const names[] = { "bool",     "int",    "uint",   "intx",  "uintx",
                                          "uint64_t", "size_t", "double", "ccstr", "ccstrlist" };
     uint64_t type = GET(vm, flag, flag_type);
-    if (vm->layout.flag_type.size < sizeof(target_addr))
+    if (!has_named_types(vm))
         return (enum flag_type)MIN(type, UNKNOWN);
     char name[16];
     memory_string(vm->memory, type, name, sizeof name);
@@ -63,7 +68,7 @@ bool hs_read_flags(struct reader *reader, struct arena *arena, struct model_flag
         target_addr value = GET(vm, flag, flag_value);
         uint64_t origin = GET(vm, flag, flag_origin);
         if (type == UNKNOWN || !memory_view(vm->memory, value, 1) ||
-            origin & (KIND_NOT_PRODUCT | KIND_DEVELOP) ||
+            (has_named_types(vm) && origin & (KIND_NOT_PRODUCT | KIND_DEVELOP)) ||
             !memory_string(vm->memory, GET(vm, flag, flag_name), name, sizeof name))
             continue;
         out->items[out->count++] = (struct model_flag){

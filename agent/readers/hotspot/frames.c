@@ -50,7 +50,10 @@ static bool decode_interpreted(const struct hs_stack *stack, bool lenient, struc
         fp % 8 == 0 && fp > frame->at.sp ? hs_method_at(vm, hs_frame_slot(stack, fp, SLOT_METHOD)) : NULL;
     if (!frame->method)
         return false;
-    uint64_t bci = hs_frame_slot(stack, fp, vm->release->bytecode_slot) - frame->method->code;
+    /* During a full collection, JDK 8 replaces the pointer by the index. */
+    uint64_t saved = hs_frame_slot(stack, fp, vm->release->bytecode_slot);
+    bool is_index = saved < frame->method->code_size && reader_is_collecting(&vm->reader);
+    uint64_t bci = is_index ? saved : saved - frame->method->code;
     /* The frame's copy of the bytecode pointer is refreshed only for calls. */
     uint64_t current = stack->registers.r13 - frame->method->code;
     if (lenient && stack->is_running && current < frame->method->code_size)

@@ -10,12 +10,12 @@ enum { MAX_ARGUMENTS = 4096, MAX_COMMAND_SIZE = 2 * MIB, MAX_COUNTERS_SIZE = 2 *
 
 // clang-format off
 static const struct hs_release releases[] = {
-    /*    bias  bytecode  weak   sampling  dead */
-    {  8, 0,    -7,       false, false,    true,  POLL_GLOBAL, SUFFIX_HASH },
-    { 11, 0,    -8,       false, true,     true,  POLL_PAGE,   SUFFIX_ADDRESS },
-    { 17, 0,    -8,       true,  true,     true,  POLL_WORD,   SUFFIX_IN_NAME },
-    { 21, 1,    -8,       true,  true,     false, POLL_WORD,   SUFFIX_IN_NAME },
-    { 25, 1,    -8,       true,  true,     false, POLL_WORD,   SUFFIX_IN_NAME },
+    /*    bias  bytecode  weak   sampling  filler dead */
+    {  8, 0,    -7,       false, false,    false, true,  POLL_GLOBAL, SUFFIX_HASH },
+    { 11, 0,    -8,       false, true,     false, true,  POLL_PAGE,   SUFFIX_ADDRESS },
+    { 17, 0,    -8,       true,  true,     true,  true,  POLL_WORD,   SUFFIX_IN_NAME },
+    { 21, 1,    -8,       true,  true,     true,  false, POLL_WORD,   SUFFIX_IN_NAME },
+    { 25, 1,    -8,       true,  true,     true,  false, POLL_FIELD,  SUFFIX_IN_NAME },
 };
 // clang-format on
 

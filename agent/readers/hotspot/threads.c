@@ -49,8 +49,11 @@ static const char *activity_of(struct hotspot *vm, target_addr os_thread)
                                               "at breakpoint",
                                               "sleeping",
                                               "zombie" };
-    uint64_t state = GET(vm, os_thread, os_thread_state);
-    return HAS(vm, os_thread_state) && state < COUNT_OF(activities) ? activities[state] : NULL;
+    /* JDK 8 exports only the field that follows the state. */
+    target_addr address = HAS(vm, os_thread_state) ? ADDRESS_OF(vm, os_thread, os_thread_state)
+                                                   : ADDRESS_OF(vm, os_thread, os_thread_interrupted) - 4;
+    uint32_t state = memory_u32(vm->memory, address);
+    return os_thread && state < COUNT_OF(activities) ? activities[state] : NULL;
 }
 
 static int64_t allocated_bytes(struct hotspot *vm, target_addr thread)
@@ -103,11 +106,13 @@ static struct model_thread read_thread(struct hotspot *vm, struct arena *arena, 
 
 static bool is_asked_to_stop(struct hotspot *vm, target_addr thread)
 {
-    enum { PAGE_ARMED = 8, WORD_ARMED = 1, SYNCHRONIZING = 1 };
+    enum { PAGE_ARMED = 8, WORD_ARMED = 1, SYNCHRONIZING = 1, FIELD_OFFSET = 40 };
     if (vm->release->poll == POLL_PAGE)
         return hs_word(vm, ADDRESS_OF(vm, thread, thread_tlab) - 8) & PAGE_ARMED;
     if (vm->release->poll == POLL_WORD)
         return hs_word(vm, align_up(ADDRESS_OF(vm, thread, thread_state) + 4, 8)) & WORD_ARMED;
+    if (vm->release->poll == POLL_FIELD)
+        return hs_word(vm, thread + FIELD_OFFSET) & WORD_ARMED;
     if (!vm->looked_for_safepoint_state)
         vm->safepoint_state = symbols_find_local(vm->symbols, "_ZN20SafepointSynchronize6_stateE");
     vm->looked_for_safepoint_state = true;
@@ -129,11 +134,22 @@ static void add_stack(struct hotspot *vm, struct arena *arena, struct hs_java_st
     thread->stack_pointer = stack->last_sp;
     if (stack->approximate && !thread->note)
         thread->note = "In compiled code between safepoints: methods inlined in the top frame are not known";
-    /* A thread in native code, or blocked, counts as stopped already. */
-    bool must_stop = hs_thread_is_running(vm, thread->address) ||
-                     (int64_t)GET(vm, thread->address, thread_state) == vm->layout.in_vm;
-    thread->delays_safepoint = must_stop && is_asked_to_stop(vm, thread->address);
     hs_add_locks(vm, arena, stack, thread);
+}
+
+/* A thread in native code, or blocked, counts as stopped already. One inside the VM is usually on its way to
+ * stopping, and is blamed only when no Java code is. */
+static void find_latecomers(struct hotspot *vm, struct model_threads *threads)
+{
+    const int64_t states[] = { vm->layout.in_java, vm->layout.in_vm };
+    for (size_t i = 0; i < COUNT_OF(states) && !threads->safepoint_pending; i++) {
+        for (struct model_thread *thread = threads->items; thread < threads->items + threads->count;
+             thread++) {
+            thread->delays_safepoint = (int64_t)GET(vm, thread->address, thread_state) == states[i] &&
+                                       is_asked_to_stop(vm, thread->address);
+            threads->safepoint_pending |= thread->delays_safepoint;
+        }
+    }
 }
 
 static void add_synchronizers(struct hotspot *vm, struct arena *arena, struct model_threads *threads)
@@ -160,10 +176,11 @@ bool hs_read_threads(struct reader *reader, struct arena *arena, unsigned detail
         *thread = read_thread(vm, arena, *address);
         if (detail & READ_STACKS)
             add_stack(vm, arena, &stack, thread);
-        out->safepoint_pending |= thread->delays_safepoint;
     }
-    if (detail & READ_STACKS)
+    if (detail & READ_STACKS) {
         hs_add_owners(vm, arena, out);
+        find_latecomers(vm, out);
+    }
     if (detail & READ_SYNCHRONIZERS)
         add_synchronizers(vm, arena, out);
     if (reader_is_collecting(reader))

@@ -15,11 +15,13 @@ struct hs_release {
     int8_t bytecode_slot;     /* an interpreted frame's bytecode pointer, in words from fp */
     bool weak_monitor_object; /* ObjectMonitor::_object is a handle */
     bool tlab_sampling;       /* a TLAB's true end is in the word after _end */
+    bool filler_may_be_free;  /* a TLAB keeps no room for a filler that any gap would hold */
     bool gc_leaves_dead;      /* G1 tells dead objects by a bitmap, instead of overwriting them */
     enum {
         POLL_GLOBAL, /* only SafepointSynchronize::_state tells */
         POLL_PAGE,   /* the word before Thread::_tlab has bit 3 set when armed */
         POLL_WORD,   /* the word after JavaThread::_thread_state has bit 0 set when armed */
+        POLL_FIELD,  /* that word has moved to a fixed place at the start of Thread */
     } poll;
     enum { SUFFIX_HASH, SUFFIX_ADDRESS, SUFFIX_IN_NAME } anonymous_suffix;
 };

@@ -32,8 +32,11 @@ struct walk {
 /* The JVM keeps room behind each buffer's end for a filler object and for prefetching. */
 static uint64_t buffer_reserve(struct hotspot *vm)
 {
-    uint64_t filler =
-        HAS(vm, tlab_reserve_words) ? GET_STATIC(vm, tlab_reserve_words) * 8 : vm->format.length_offset + 4;
+    uint64_t filler = vm->format.length_offset + 4;
+    if (HAS(vm, tlab_reserve_words))
+        filler = GET_STATIC(vm, tlab_reserve_words) * 8;
+    else if (vm->release->filler_may_be_free && filler <= vm->format.alignment)
+        filler = 0;
     return align_up(MAX(filler, GET_STATIC(vm, tlab_prefetch_words) * 8), vm->format.alignment);
 }
 
@@ -197,16 +200,19 @@ static target_addr walk_marked(struct walk *walk, const struct hs_extent *extent
     target_addr bits = liveness->bitmap + first / 8;
     const uint8_t *bytes =
         memory_window_at(walk->vm->memory, &walk->bitmap_window, bits, align_up(count, 64) / 8, bits);
+    bool any_marked = false;
     for (uint64_t i = 0; bytes && i < count; i += 64) {
         uint64_t word;
         memcpy(&word, bytes + i / 8, sizeof word);
+        any_marked |= word != 0;
         for (; word && !walk->stopped; word &= word - 1) {
             target_addr at = region->start + ((i + __builtin_ctzll(word)) << liveness->shift);
             if (at < judged && !visit_object(walk, extent, at, limit))
                 walk->lost_bytes += walk->vm->format.alignment;
         }
     }
-    return bytes ? judged : region->start;
+    /* G1 frees a region with nothing live in it, so an empty stretch of the bitmap is not to be believed. */
+    return any_marked ? judged : region->start;
 }
 
 static void walk_extent(struct walk *walk, const struct hs_extent *extent, target_addr heap_end)

@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# --core: a dead JVM gives the reports that it gave alive.
+# variants: 17
+# long-variants: 8 25
+# shellcheck source=tests/support/test.sh
+source "$(dirname "$0")/../support/test.sh"
+# shellcheck source=tests/support/forced.sh
+source "$ROOT/tests/support/forced.sh"
+use_jvm "$1"
+
+# gcore writes out every reserved page, so the JVM is told to reserve few. The filter is the kernel's default,
+# which leaves out what files hold.
+start_small_jvm() {
+    local flags=(-XX:+UseSerialGC -Xss256k)
+    [[ $JVM == cjvm ]] || flags+=(-XX:CompressedClassSpaceSize=8m -XX:ReservedCodeCacheSize=8m -XX:MaxMetaspaceSize=32m)
+    MALLOC_ARENA_MAX=1 start_jvm -Xmx16m "${flags[@]}" "$@"
+    echo "${FILTER:-0x33}" >"/proc/$PID/coredump_filter"
+    LIBRARY=$(awk '/libjvm.so$/ { print $NF; exit }' "/proc/$PID/maps")
+}
+
+take_gcore() {
+    command -v gdb >/dev/null || skip "gdb is not installed"
+    gdb -nx -batch --readnever -iex 'set auto-solib-add off' -iex 'set debuginfod enabled off' -p "$PID" -ex 'gcore core' &>gdb.log
+}
+
+remember_reports() {
+    STACKS=$(cjstack -F -l "$PID" | stable_stacks) ROWS=$(cjmap -F -histo "$PID") HEAP=$(cjmap -F -heap "$PID")
+    PROPERTIES=$(cjinfo -F "$PID")
+}
+
+assert_same_reports() {
+    run cjstack -l --core core "$@"
+    assert_quiet
+    assert_equal "$(stable_stacks <<<"$OUT")" "$STACKS"
+    assert_line "Found 3 deadlocks."
+    run cjmap -histo --core core "$@"
+    assert_equal "$OUT" "$ROWS"
+    run cjmap -heap --core core "$@"
+    assert_equal "$OUT" "$HEAP"
+    run cjinfo --core core "$@"
+    assert_equal "$OUT" "$PROPERTIES"
+}
+
+test_gcore_here_and_on_another_machine() {
+    start_small_jvm -Xbatch Layers
+    remember_reports
+    take_gcore
+    awk '$NF ~ /^\// { print $NF }' "/proc/$PID/maps" | grep -E '\.(so[.0-9]*|jsa)$' | sort -u >files
+    stop_process
+    assert_same_reports
+    run cjstack -m --core core
+    assert_match '^	0x[0-9a-f]{16} .*\(libjvm.so\)$'
+    run cjmap -dump:file=heap --core core
+    assert_equal "$(head -c 12 heap)" "JAVA PROFILE"
+
+    mkdir root
+    run_fails 1 'cannot open root/.*libjvm.so: No such file' cjstack --core core --sysroot root
+    xargs cp --parents -t root <files
+    assert_same_reports --sysroot root
+    cp "$BUILD/bin/cjstack" "root$LIBRARY"
+    run_fails 1 'libjvm.so is not the file that the process had loaded' cjstack --core core --sysroot root
+}
+
+test_a_kernel_core_with_a_running_thread() {
+    [[ $(</proc/sys/kernel/core_pattern) == core* ]] || skip "the kernel writes its cores elsewhere"
+    ulimit -c unlimited || skip "cores are not allowed"
+    start_small_jvm Hot spinner
+    kill -ABRT "$PID"
+    wait_until has_ended "$PID"
+    wait_until test ! -e "/proc/$PID/task/$((PID + 1))"
+    run cjstack --json --core core*
+    assert_json '.threads[] | select(.name == "spinner") | .frames[0].method == "spin" and .stack_gap == null'
+    run cjstack --core core* "$(jq '.threads[] | select(.name == "spinner").nid' <<<"$OUT")"
+    assert_equal "$(grep -c '^"' <<<"$OUT")" 1
+    run cjmap -histo --core core*
+    assert_match ' java.lang.Thread( |$)'
+}
+
+test_a_cut_core_gives_what_it_holds() {
+    FILTER=0x37 start_small_jvm Tangle
+    take_gcore
+    stop_process
+    # This loses the notes, with the registers and the list of files.
+    truncate -s "$(($(readelf -lW core | awk '$1 == "NOTE" { print $2 }') - 4096))" core
+    run cjstack --core core
+    assert_stderr 'core is cut short, so this report is partial'
+    assert_line "Found 3 deadlocks."
+    truncate -s 1M core
+    run_fails 1 'the core is cut short' cjstack --core core
+    truncate -s 100 core
+    run_fails 1 'holds no memory|not a core file' cjstack --core core
+}
+
+test_what_is_no_core_of_a_jvm() {
+    run_fails 1 'cannot open absent: No such file' cjstack --core absent
+    run_fails 1 'is not a core file' cjmap --core "$BUILD/bin/cjmap"
+    run_fails 1 'is not a core file' cjinfo --core .
+    gzip -1 <"$BUILD/bin/cjmap" >core.gz
+    run_fails 1 'is compressed; unpack it first' cjstack --core core.gz
+    start_process sleep 1000
+    wait_until grep -q libc "/proc/$PID/maps"
+    take_gcore
+    run_fails 1 'core: this is not a JVM' cjstack --core core
+}
+
+run_tests
