@@ -41,21 +41,29 @@ stock_used_kilobytes() {
 }
 
 our_used_kilobytes() {
-    cjmap -heap --json "$PID" 2>/dev/null | jq '[.spaces[] | select(.name | test("space") | not)] |
+    "$ROUTE" cjmap -heap --json "$PID" 2>/dev/null | jq '[.spaces[] | select(.name | test("space") | not)] |
         (map(select(.name == "heap"))[0].used // (map(.used) | add)) / 1024 | floor'
 }
 
+# assert_heap COLLECTOR [WORD]: the word goes before cjmap.
 assert_heap() {
-    local ours theirs
+    local ours theirs ROUTE=${2:-env}
     wait_until read_both our_used_kilobytes stock_used_kilobytes
-    assert_between "$ours" $((theirs - 2)) $((theirs + 2))
+    # Before JDK 17, G1's total leaves out two regions that it is filling, whereas its memory has them.
+    local unreported=0
+    [[ $1 != G1 || $ROUTE != env ]] || ((RELEASE >= 17)) || unreported=2048
+    assert_between "$ours" $((theirs - 2)) $((theirs + 2 + unreported))
     assert_between "$ours" 7000 65536
-    run cjmap -heap --json "$PID"
+    run "$ROUTE" cjmap -heap --json "$PID"
     assert_json '.configuration.MaxHeapSize == 64 * 1024 * 1024'
     assert_json '.spaces | all(.used != null and .capacity >= .used) and any(.name == "metaspace" and .used > 0)'
     assert_equal "$(jq -r .collector <<<"$OUT")" "$(sed 's/default/Serial/; s/ConcMarkSweep/CMS/; s/Z/ZGC/' <<<"$1")"
-    [[ $1 != G1 ]] || assert_json '.region_size == 1048576 and (.spaces | map(select(.name == "eden"))[0] | .regions * 1048576 == .used)'
-    run cjmap -heap "$PID"
+    if [[ $1 == G1 ]]; then
+        assert_json '.region_size == 1048576 and (.spaces | map(select(.name == "eden" or .name == "from")) |
+                     length == 2 and all(.regions * 1048576 >= .used and .regions * 1048576 <= .capacity))'
+        [[ $ROUTE != env ]] || assert_json '.spaces[] | select(.name == "old") | .regions * 1048576 >= .used'
+    fi
+    run "$ROUTE" cjmap -heap "$PID"
     assert_line "Heap Configuration:"
     assert_line "Heap Usage:"
 }
@@ -66,6 +74,7 @@ check_collector() {
     run cjstack "$PID"
     assert_match 'at Hoard.main\(Hoard.java:'
     assert_heap "$1"
+    assert_heap "$1" "$BUILD/tests/deny_ptrace" # by attach alone
     assert_same_counters
 
     run cjmap -histo "$PID"
