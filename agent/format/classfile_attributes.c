@@ -337,8 +337,8 @@ static bool apply_rule(struct parser *p, unsigned number, enum attribute_place p
     if (!(rule->places & 1 << place) || (rule->flags & ONLY_CHECKS && !p->check_structure))
         return true;
     if (rule->flags & ONCE && *met & 1U << number)
-        return parser_fail(p, place == IN_CLASS ? "Multiple %s attributes" : "Multiple '%s' attributes",
-                           rule->name);
+        return parser_fail(p, "Multiple %s attributes%s%s", rule->name, place == IN_CLASS ? "" : " for ",
+                           place == IN_CLASS ? "" : place_names[place]);
     *met |= 1U << number;
     if (rule->flags & EMPTY && length != 0)
         return parser_fail(p, "Invalid %s %s attribute length %u", rule->name, place_names[place], length);

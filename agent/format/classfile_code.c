@@ -46,9 +46,11 @@ static bool collect_variables(struct parser *p, const struct classfile_code *cod
             uint64_t key = (uint64_t)load_be32(row) << 32 | (uint32_t)variable.name << 16 | variable.slot;
             struct utf8 name = classfile_utf8(p->file, variable.name);
             if (plain && !map_find(plain, key))
-                return parser_fail(p, "LVTT entry for '%.*s' does not match any LVT entry", UTF8_ARGS(name));
+                return parser_fail_plainly(
+                    p, "LVTT entry for '%.*s' in class file %.*s does not match any LVT entry",
+                    UTF8_ARGS(name), UTF8_ARGS(p->name));
             if (map_insert(seen, key)->number++ > 0)
-                return parser_fail(p, "Duplicated %s attribute entry '%.*s'", table, UTF8_ARGS(name));
+                return parser_fail(p, "Duplicated %s attribute entry for '%.*s'", table, UTF8_ARGS(name));
         }
     }
     return true;

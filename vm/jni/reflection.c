@@ -93,7 +93,7 @@ struct object *reflect_attribute(struct thread *self, const struct class *class,
 struct object *reflect_signature(struct thread *self, const struct class *class, const uint8_t *attributes)
 {
     uint16_t index = classfile_signature(class->file, attributes);
-    return index ? string_from_utf8(self, classfile_utf8(class->file, index)) : NULL;
+    return index ? string_intern_utf8(self, classfile_utf8(class->file, index)) : NULL;
 }
 
 static struct object *type_mirror(struct thread *self, const struct class *user, struct utf8 descriptor)

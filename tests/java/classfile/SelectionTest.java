@@ -110,6 +110,10 @@ public class SelectionTest {
         Assembler through = type("public Main : java/lang/Object K").constructor()
             .run(make("Main") + "invokespecial K m ()Ljava/lang/Object other; areturn");
         check("interface", through, face("K", "I"), i);
+        String stranger = "ldc 'text; invoke%s Main own ()Ljava/lang/Object%s; areturn";
+        for (String code : List.of(stranger.formatted("special", " other"), stranger.formatted("interface", ""))) {
+            check("private method, foreign receiver", face("Main").teller("private own").run(code));
+        }
         check("interface conflict", through, face("K", "I", "J"), i, face("J").teller("public m"));
     }
 }

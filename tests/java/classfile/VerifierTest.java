@@ -10,7 +10,7 @@ public class VerifierTest {
 
     /** Bodies of a static method ()V that need no stack map. */
     static final String[] STRAIGHT = {
-        "return", "nop", "pop; return", "iconst_0; ireturn", "maxs 1 0; lconst_0; return",
+        "return", "nop", "lload 7; return", "pop; return", "iconst_0; ireturn", "maxs 1 0; lconst_0; return",
         "maxs 1 0; iconst_0; dup; return", "fconst_0; iconst_0; iadd; return", "lconst_0; pop; return",
         "lconst_0; dup; return", "lconst_0; iconst_0; swap; return", "lconst_0; iconst_0; pop2; return",
         "lconst_0; iconst_0; dup_x1; return", "lconst_0; iconst_0; dup_x2; pop; pop2; pop; return",
@@ -52,7 +52,7 @@ public class VerifierTest {
         "aconst_null; a:; frame / " + STRING + "; return", "ldc 'x; a:; frame / null; return",
         "maxs 1 1; nop; frame J /; return", "a:; nop; frame / @a; return",
         "a:; new " + OBJECT + "; frame / @a; invokespecial " + OBJECT + " <init> ()V; return",
-        "a:; new " + OBJECT + "; b:; frame / @a; goto b",
+        "a:; new " + OBJECT + "; b:; frame / @a; nop; goto b",
         "try a b c; a:; nop; b:; return; c:; athrow",
         "try a b c; a:; nop; b:; return; c:; frame / java/lang/Throwable; athrow",
         "try a b c; a:; nop; b:; return; c:; frame / java/lang/Error; athrow",

@@ -23,15 +23,6 @@ static bool frame_is_assignable(struct verifier *v, const struct type_frame *fro
     return true;
 }
 
-static bool holds_new_object(const struct type_frame *frame)
-{
-    for (unsigned i = 0; i < frame->local_count + frame->depth; i++)
-        if (type_sort(i < frame->local_count ? frame->locals[i] : frame->stack[i - frame->local_count]) ==
-            TYPE_UNINITIALIZED)
-            return true;
-    return false;
-}
-
 static void check_branch(struct verifier *v, int32_t target, const struct type_frame *frame)
 {
     const struct type_frame *declared = declared_at(v, target);
@@ -39,8 +30,6 @@ static void check_branch(struct verifier *v, int32_t target, const struct type_f
         verifier_fail(v, "Expecting a stackmap frame at branch target %d", target);
     else if (!frame_is_assignable(v, frame, declared))
         verifier_fail(v, "Inconsistent stackmap frames at branch target %d", target);
-    else if ((unsigned)target < v->pc && verifier_spend(v, frame->local_count) && holds_new_object(frame))
-        verifier_fail(v, "Uninitialized object exists on backward branch %d", target);
 }
 
 static void check_handler(struct verifier *v, int32_t target, const struct type_frame *frame)

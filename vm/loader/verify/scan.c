@@ -20,7 +20,7 @@ static bool check_constant(struct verifier *v, uint16_t index, bool wide)
         return false;
     return classfile_tag(v->file, index) != CONSTANT_DYNAMIC ||
            descriptor_slots(classfile_member_descriptor(v->file, index).chars[0]) == 1U + wide ||
-           verifier_fail(v, "Invalid ldc bytecode at index %u", index);
+           check_tag(v, index, 0);
 }
 
 static bool check_invoke(struct verifier *v, struct instruction call)
@@ -64,8 +64,7 @@ static bool check_class_operand(struct verifier *v, struct instruction instructi
     if (instruction.opcode != BC_MULTIANEWARRAY)
         return true;
     if (rank == 0)
-        return verifier_fail(v, "Illegal constant pool index %u in multianewarray instruction",
-                             instruction.index);
+        return verifier_fail(v, "Illegal constant pool index in multianewarray instruction");
     return (instruction.value > 0 && (size_t)instruction.value <= rank) ||
            verifier_fail(v, "Illegal dimension in multianewarray instruction: %d", instruction.value);
 }
@@ -93,8 +92,11 @@ static bool check_switch(struct verifier *v)
 static bool check_local(struct verifier *v, struct instruction instruction)
 {
     const char *effect = bytecode_infos[instruction.opcode].effect;
-    return instruction.index + descriptor_slots(effect[effect[0] == '>']) <= v->code->max_locals ||
-           verifier_fail(v, "Local variable table overflow");
+    bool loads = effect[0] == '>';
+    unsigned slots = descriptor_slots(effect[loads]);
+    return instruction.index + slots <= v->code->max_locals ||
+           verifier_fail(v, loads && slots == 2 ? "get long/double overflows locals"
+                                                : "Local variable table overflow");
 }
 
 static bool check_operands(struct verifier *v, struct instruction instruction)
@@ -171,7 +173,7 @@ bool scan_method(struct verifier *v)
     v->marks = arena_alloc(&v->method_arena, code->length + 1);
     for (unsigned length; v->pc < code->length; v->pc += length) {
         if (!(length = bytecode_length(code, v->pc)))
-            return verifier_fail(v, "Bad instruction");
+            return verifier_fail(v, "Bad instruction: %x", code->bytes[v->pc]);
         v->marks[v->pc] = AT_INSTRUCTION;
         if (!check_operands(v, bytecode_decode(code, v->pc)))
             return false;

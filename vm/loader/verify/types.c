@@ -124,7 +124,7 @@ bool type_is_assignable(struct verifier *v, vtype from, vtype to)
 static vtype common_superclass(struct verifier *v, vtype a, vtype b)
 {
     const struct class *first = type_load(v, a), *second = type_load(v, b);
-    if (!first || !second)
+    if (v->failed)
         return v->object_type;
     if (class_is_subtype(first, second) || class_is_subtype(second, first))
         return class_is_subtype(first, second) ? b : a;
@@ -134,6 +134,8 @@ static vtype common_superclass(struct verifier *v, vtype a, vtype b)
         const struct class *named = class_try_load(v->self, v->class->loader, symbol_utf8(super->name), NULL);
         if (named == super)
             return type_named(v, symbol_utf8(super->name));
+        if ((v->failed = exception_is(v->self, KNOWN_virtual_machine_error)))
+            break;
         exception_take(v->self);
     }
     return v->object_type;
