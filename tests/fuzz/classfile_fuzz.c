@@ -1,0 +1,32 @@
+/* The class file parser at each level of checking, and cjavap's listing. Seed it with any class files. */
+#include "tests/fuzz/fuzz.h"
+#include "tools/cjavap/print.h"
+
+static bool parses(struct classfile *file, struct slice content, enum classfile_checks checks,
+                   struct arena *arena)
+{
+    struct error err;
+    return classfile_parse(file, content.bytes, content.length, &(struct classfile_options){ checks }, arena,
+                           &err) == CLASSFILE_OK;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    SCOPED_ARENA(arena);
+    struct class_source source = { { data, size }, "input" };
+    struct classfile file;
+    /* The VM parses a class that has passed once again, with no checks. */
+    if (parses(&file, source.content, CLASSFILE_FULL, &arena) &&
+        !parses(&file, source.content, CLASSFILE_TRUSTED, &arena))
+        abort();
+    if (!parses(&file, source.content, CLASSFILE_STRUCTURE, &arena))
+        return 0;
+    for (int verbose = 0; verbose <= 1; verbose++) {
+        struct print_options options = { SHOW_PRIVATE, verbose, .code = true, .lines = true,
+                                         .constants = true };
+        struct page page = { &options, &file };
+        print_class(&page, &source);
+        VECTOR_DEINIT(&page.text);
+    }
+    return 0;
+}
