@@ -33,6 +33,12 @@ test_the_first_sample_has_the_busiest_thread_first() {
     assert_unharmed
 }
 
+test_the_collector_is_named_when_it_is_the_busiest() {
+    start_jvm -XX:+UseSerialGC Hot collect
+    run cjtop --json -n 1 "$PID"
+    assert_json '.threads[0].name == "VM Thread" and .pause_percent > 0'
+}
+
 test_cpu_time_agrees_with_the_kernel() {
     start_jvm Hot spinner
     run cjtop --json -n 3 -d 300ms "$PID"

@@ -116,6 +116,20 @@ test_locks_lead_to_their_owners() {
     press Enter '^"(monitor|lock|mixed)-[ab]" tid='
 }
 
+test_the_stack_of_a_running_owner_stays_whole() {
+    start_jvm Hog
+    open 120 40 "$PID"
+    screen_await 'TOP FRAME'
+    press 3 '^"hog" blocks 1 thread, and is RUNNABLE'
+    search hog
+    press Enter '^  at Hot\.spin' '^  - locked <'
+    local look
+    for ((look = 0; look < 20; look++)); do
+        assert_match '^  - locked <' "$(screen_text)"
+        sleep 0.05
+    done
+}
+
 test_a_thread_id_opens_its_stack() {
     open 80 24 "$(cjtop --json -n 1 -d 50ms "$TANGLE" | jq '.threads[] | select(.name == "waiter") | .tid')"
     screen_await '^"waiter" tid='
@@ -265,6 +279,8 @@ test_it_stays_responsive_while_the_jvm_does_not_answer() {
     screen_await 'TOP FRAME'
     press H '^The JVM is counting its objects \([1-9]'
     press F1 '^Keys in every view'
+    screen_keys w
+    press q '^Still saving'
     screen_keys q
     screen_await_exit 0
 }

@@ -128,6 +128,7 @@ struct picture {
     PICTURE_PARTS(X)
 #undef X
     bool has_exited;
+    unsigned saves; /* how many of the wished ones are over */
 };
 
 /* What the screen wants in the picture, beside the sample and the roster. */

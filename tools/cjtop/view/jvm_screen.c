@@ -27,7 +27,7 @@ struct jvm_screen {
     struct page pages[VIEW_COUNT];
     struct prompt search, filters[VIEW_COUNT];
     enum typing typing;
-    bool search_failed;
+    bool search_failed, warned_of_save;
     int64_t census_shown; /* when the last census that the memory page scrolled to was taken */
     int64_t resumed;
 };
@@ -74,6 +74,11 @@ static void write_page(struct jvm_screen *screen, struct page *page)
     page_filter(page, screen->filters[screen->view].text);
 }
 
+static bool is_saving(const struct jvm_screen *screen)
+{
+    return screen->wishes.saves != screen->picture.saves && !screen->picture.has_exited;
+}
+
 /* The one thing most worth saying above the key bar, or NULL. */
 static const char *status_text(const struct jvm_screen *screen, struct arena *arena)
 {
@@ -83,6 +88,8 @@ static const char *status_text(const struct jvm_screen *screen, struct arena *ar
     int64_t now = clock_now(), waited = now - MAX(picture->sample->part.taken, screen->resumed);
     if (picture->has_exited)
         return "The JVM has exited. This is its last sample.";
+    if (screen->warned_of_save && is_saving(screen))
+        return "Still saving. Press the key again to leave without the rest.";
     if (notice && notice->is_lasting)
         return arena_format(arena, "%s (%llds)", notice->text,
                             (long long)((now - notice->part.taken) / NS_PER_SECOND));
@@ -217,7 +224,8 @@ static void handle_command(struct jvm_screen *screen, int key)
         break;
     case KEY_F(2):
     case 'w':
-        wishes->saves++;
+        wishes->saves += !is_saving(screen);
+        screen->warned_of_save = false;
         break;
     case KEY_F(3):
     case '/':
@@ -296,6 +304,13 @@ static void jvm_screen_deinit(struct jvm_screen *screen)
         page_deinit(&screen->pages[i]);
 }
 
+static bool may_leave(struct jvm_screen *screen)
+{
+    bool was_warned = screen->warned_of_save;
+    screen->warned_of_save = is_saving(screen);
+    return was_warned || !screen->warned_of_save;
+}
+
 static enum departure run(struct worker *worker, int64_t interval_ns, pid_t thread, bool may_go_back)
 {
     CLEANUP(jvm_screen_deinit)
@@ -309,9 +324,10 @@ static enum departure run(struct worker *worker, int64_t interval_ns, pid_t thre
         worker_wish(worker, &screen.wishes);
 
         struct screen_event event = screen_wait(worker_wake_fd(worker), REDRAW_MS);
-        if (event.key == SCREEN_QUIT || event.key == KEY_F(10) || (event.key == 'q' && !screen.typing))
+        bool quits = event.key == KEY_F(10) || (event.key == 'q' && !screen.typing);
+        if (event.key == SCREEN_QUIT || (quits && may_leave(&screen)))
             return DEPARTURE_QUIT;
-        if (event.key != SCREEN_IDLE && !handle(&screen, event) && may_go_back)
+        if (event.key != SCREEN_IDLE && !handle(&screen, event) && may_go_back && may_leave(&screen))
             return DEPARTURE_BACK;
     }
 }

@@ -50,6 +50,11 @@ static void add_spaces(struct page *page, const struct model_heap *heap)
     }
 }
 
+static char letter_of(const char *kind)
+{
+    return strcmp(kind, "from") == 0 || strcmp(kind, "to") == 0 ? 'S' : (char)toupper((unsigned char)*kind);
+}
+
 /* One letter for each `step` bytes of the regions laid end to end, telling what lies at their start. */
 static char *map_letters(struct arena *arena, const struct model_heap *heap, uint64_t step, size_t count)
 {
@@ -62,7 +67,7 @@ static char *map_letters(struct arena *arena, const struct model_heap *heap, uin
         if (region == end)
             break;
         bool is_used = region->top > region->start + (heap->region_size > 0 ? 0 : offset);
-        letters[i] = is_used ? (char)toupper((unsigned char)*region->kind) : '.';
+        letters[i] = is_used ? letter_of(region->kind) : '.';
     }
     return letters;
 }
@@ -83,9 +88,9 @@ static void add_map(struct page *page, const struct sample *sample)
     size_t count = (size_t)COLS * (heap->region_size > 0 ? MAX_MAP_ROWS : SPACE_MAP_ROWS);
     uint64_t unit = heap->region_size > 0 ? heap->region_size : KIB;
     uint64_t step = MAX(howmany(howmany(total, unit), count), 1) * unit;
-    page_add_heading(page, arena_format(&page->arena,
-                                        "Map, %s a letter: Eden, Survivor, Old, Humongous, Archive, . free",
-                                        BYTES_TEXT(step)));
+    page_add_heading(page,
+                     arena_format(&page->arena, "Map, %s a letter: Eden, Survivor, Old, %s. free",
+                                  BYTES_TEXT(step), heap->region_size > 0 ? "Humongous, Archive, " : ""));
     for (const char *letters = map_letters(&page->arena, heap, step, count); *letters;
          letters += strnlen(letters, COLS))
         page_add(page, STYLE_PLAIN, "%.*s", COLS, letters)->is_map = true;

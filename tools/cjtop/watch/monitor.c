@@ -187,7 +187,7 @@ static void diagnose(struct monitor *monitor, struct sample *sample)
 static bool should_seek_deadlocks(const struct monitor *monitor)
 {
     const struct dump *dump = monitor->picture.dump;
-    return monitor->picture.sample && monitor->tracker.waiters_moved &&
+    return monitor->picture.sample && !monitor->dump_is_on_show && monitor->tracker.waiters_moved &&
            (!dump || clock_now() - dump->part.taken >= monitor->dump_cost_ns * DEADLOCK_COST_RATIO);
 }
 

@@ -33,6 +33,7 @@ struct monitor {
     size_t recent_count;
     struct heap_trend trend;
     int64_t dump_cost_ns;
+    bool dump_is_on_show; /* the caller then renews it, and a sample leaves it alone */
 };
 
 /* Takes over the open JVM. */

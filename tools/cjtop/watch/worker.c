@@ -82,19 +82,20 @@ static void announce(struct worker *worker, const char *text, bool is_lasting)
     publish(worker);
 }
 
-static void save_evidence(struct worker *worker, int64_t interval_ns)
+static void save_evidence(struct worker *worker, const struct wishes *wishes)
 {
     char stamp[32];
     time_t now = time(NULL);
     strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &(struct tm){ 0 }));
     AUTO_FREE char *folder = must_format("cjtop-%d-%s", worker->monitor->jvm.process.pid, stamp);
     announce(worker, "Saving the evidence", true);
-    struct evidence evidence = { folder, interval_ns };
+    struct evidence evidence = { folder, MIN(wishes->interval_ns, NS_PER_SECOND) };
     struct error err;
     AUTO_FREE char *outcome = !evidence_save(worker->monitor, &evidence, &err)
                                   ? must_format("Not saved: %s", err.message)
                                   : must_format("Saved in %s%s%s", folder,
                                                 *evidence.gap.message ? ", but " : "", evidence.gap.message);
+    worker->monitor->picture.saves = wishes->saves;
     announce(worker, outcome, false);
 }
 
@@ -157,7 +158,7 @@ static bool wants_dump(const struct worker *worker, const struct wishes *wishes,
     bool opens = (wishes->locks && !served->locks) || (wishes->stack_tid && !served->stack_tid);
     if (wishes->refreshes != served->refreshes || opens)
         return true;
-    return monitor->reader && (wishes->locks || wishes->stack_tid) &&
+    return monitor->reader && monitor->dump_is_on_show &&
            (sampled || wishes->stack_tid != served->stack_tid) &&
            (!dump || clock_now() - dump->part.taken >= monitor->dump_cost_ns * LIVE_DUMP_COST_RATIO);
 }
@@ -177,7 +178,7 @@ static void serve_requests(struct worker *worker, const struct wishes *wishes)
         announce(worker, NULL, false);
     }
     if (wishes->saves != served->saves)
-        save_evidence(worker, MIN(wishes->interval_ns, NS_PER_SECOND));
+        save_evidence(worker, wishes);
 }
 
 static void step(struct worker *worker, const struct wishes *wishes)
@@ -186,6 +187,7 @@ static void step(struct worker *worker, const struct wishes *wishes)
     bool is_first = !monitor->picture.sample;
     bool sampled = is_first || (!wishes->paused && clock_now() >= worker->next_sample);
     struct error err;
+    monitor->dump_is_on_show = wishes->locks || wishes->stack_tid;
     if (sampled) {
         worker->next_sample =
             clock_now() + (is_first ? MIN(FIRST_INTERVAL, wishes->interval_ns) : wishes->interval_ns);
