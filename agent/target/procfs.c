@@ -189,14 +189,28 @@ bool process_times(const struct process *process, struct process_times *times, s
     return true;
 }
 
-/* One read is enough for the small files of a thread, and it matters with thousands of threads. */
-static bool read_task_file(const struct process *process, pid_t tid, const char *name, char *text,
+/* Each kept file also holds a page of the kernel's memory. */
+static bool is_plentiful(int fd)
+{
+    enum { SPARE = 256, MOST = 16384 };
+    return fd > 0 && fd < MIN(getdtablesize() - SPARE, MOST);
+}
+
+/* One read is enough for the small files of a thread, and it matters with thousands of threads. `kept` may be
+ * NULL. */
+static bool read_task_file(const struct process *process, pid_t tid, const char *name, int *kept, char *text,
                            size_t size)
 {
-    char path[48];
-    snprintf(path, sizeof path, "task/%d/%s", tid, name);
-    AUTO_CLOSE int fd = openat(process->dir, path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
+    AUTO_CLOSE int opened = -1;
+    int fd = kept ? *kept : 0;
+    if (!fd) {
+        char path[48];
+        snprintf(path, sizeof path, "task/%d/%s", tid, name);
+        fd = opened = openat(process->dir, path, O_RDONLY | O_CLOEXEC);
+        if (kept && is_plentiful(fd))
+            *kept = file_take(&opened);
+    }
+    ssize_t length = fd < 0 ? -1 : pread(fd, text, size - 1, 0);
     text[MAX(length, 0)] = '\0';
     return length > 0;
 }
@@ -211,17 +225,33 @@ static void parse_task_name(const char *stat, struct task *task)
     task->system_ns = stat_nanoseconds(stat, STAT_SYSTEM_TIME);
 }
 
+void task_files_close(struct task_files *files)
+{
+    if (files->stat)
+        close(files->stat);
+    if (files->schedstat)
+        close(files->schedstat);
+    *files = (struct task_files){ 0 };
+}
+
 bool process_task(const struct process *process, unsigned parts, struct task *task)
+{
+    return process_task_again(process, parts, task, NULL);
+}
+
+bool process_task_again(const struct process *process, unsigned parts, struct task *task,
+                        struct task_files *files)
 {
     char text[16 * KIB];
     if (parts & TASK_NAME) {
-        if (!read_task_file(process, task->tid, "stat", text, sizeof text))
+        if (!read_task_file(process, task->tid, "stat", files ? &files->stat : NULL, text, sizeof text))
             return false;
         parse_task_name(text, task);
     }
     if (parts & TASK_CPU) {
         /* Exact to the nanosecond, whereas stat counts in hundredths of a second. */
-        if (!read_task_file(process, task->tid, "schedstat", text, sizeof text))
+        if (!read_task_file(process, task->tid, "schedstat", files ? &files->schedstat : NULL, text,
+                            sizeof text))
             return false;
         task->cpu_ns = strtoll(text, NULL, 10);
         task->switches = strtoll(strrchr(text, ' ') ?: "", NULL, 10);
@@ -229,7 +259,7 @@ bool process_task(const struct process *process, unsigned parts, struct task *ta
     if ((parts & TASK_NS_TID) && process->ns_pid == process->pid) {
         task->ns_tid = task->tid;
     } else if (parts & TASK_NS_TID) {
-        if (!read_task_file(process, task->tid, "status", text, sizeof text))
+        if (!read_task_file(process, task->tid, "status", NULL, text, sizeof text))
             return false;
         task->ns_tid = (pid_t)status_number(text, "NSpid", UINT_MAX);
     }

@@ -66,6 +66,17 @@ bool process_tasks(const struct process *process, unsigned parts, struct task_li
 /* Fills in `parts` of the thread task->tid. False when it has ended. */
 bool process_task(const struct process *process, unsigned parts, struct task *task);
 
+/* Opening a thread's file costs more than reading it, so a caller that comes back can have them kept open,
+ * for as long as descriptors are plentiful. Zeroed, none is open. */
+struct task_files {
+    int stat, schedstat;
+};
+
+/* As process_task, for the one thread that `files` belongs to. */
+bool process_task_again(const struct process *process, unsigned parts, struct task *task,
+                        struct task_files *files);
+void task_files_close(struct task_files *files);
+
 struct mapping {
     uint64_t start, end, file_offset, inode;
     bool readable, writable, executable, shared;

@@ -56,18 +56,18 @@ safepoints() {
     cjcmd "$1" PerfCounter.print | sed -n 's/^sun.rt.safepoints=//p'
 }
 
-# The two run at the same time, and their start-up counts.
+# bench_watching ADJECTIVE TARGET...: the two run at the same time, and their start-up counts.
 bench_watching() {
     local jvm before ours theirs
-    start_jvm -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedSafepointInterval=0 Crowd 1000
+    start_jvm -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedSafepointInterval=0 "${@:2}"
     jvm=$PID before=$(safepoints "$jvm")
     sleep 16 | on_terminal "cjtop -d 1 $jvm" >/dev/null &
     sleep 16 | on_terminal "top -H -d 1 -p $jvm" >/dev/null &
     sleep 15
     ours=$(<cjtop.pid) theirs=$(<top.pid)
-    awk -v ours="$(cpu_ns "$ours")" -v theirs="$(cpu_ns "$theirs")" -v safepoints=$(($(safepoints "$jvm") - before)) 'BEGIN {
-        printf "  watching 1,000 threads for 15 s: %.0f ms of CPU, %.2f of the %.0f ms of top -H (goal 1); %d safepoints (goal 0)\n",
-            ours / 1e6, ours / theirs, theirs / 1e6, safepoints }'
+    awk -v kind="$1" -v ours="$(cpu_ns "$ours")" -v theirs="$(cpu_ns "$theirs")" -v safepoints=$(($(safepoints "$jvm") - before)) 'BEGIN {
+        printf "  watching 1,000 %s threads for 15 s: %.0f ms of CPU, %.2f of the %.0f ms of top -H (goal 1); %d safepoints (goal 0)\n",
+            kind, ours / 1e6, ours / theirs, theirs / 1e6, safepoints }'
     kill "$ours" "$theirs"
     wait
     stop_process "$jvm"
@@ -104,6 +104,7 @@ for jvm in ${BENCH_JVMS:-17 cjvm}; do
     use_jvm "$jvm"
     echo "${jvm/17/HotSpot 17}"
     bench_first_screen
-    bench_watching
+    bench_watching idle Crowd 1000
+    bench_watching waking Crowd 1000 stir
     bench_profiling
 done

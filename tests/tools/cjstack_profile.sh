@@ -44,6 +44,14 @@ test_owns_up_to_inlined_frames_that_are_not_recorded() {
     assert_between "$(share_of 'Split.(work|turn)')" 80 100
 }
 
+test_follows_threads_that_start_later_through_collections() {
+    start_jvm Churn
+    wait_until has_samples 100
+    assert_between "$(share_of 'Churn.work')" 20 100
+    assert_between "$(share_of '^.not walked')" 0 10
+    assert_unharmed
+}
+
 test_prints_the_top_methods() {
     start_jvm Hot spinner
     run cjstack --profile 1 "$PID"

@@ -34,6 +34,7 @@ test_the_first_sample_has_the_busiest_thread_first() {
 }
 
 test_the_collector_is_named_when_it_is_the_busiest() {
+    [[ $JVM != cjvm ]] || skip "cjvm collects on the thread that needs it"
     start_jvm -XX:+UseSerialGC Hot collect
     run cjtop --json -n 1 "$PID"
     assert_json '.threads[0].name == "VM Thread" and .pause_percent > 0'
@@ -53,6 +54,12 @@ test_cpu_time_agrees_with_the_kernel() {
     ticks=$(sed 's/.*) //' "/proc/$PID/task/$tid/stat" | awk '{ print $12 + $13 }')
     assert_json --argjson ticks "$ticks" '.stopped and (.threads[] | select(.name == "spinner") | (.cpu_ns / 1e7 - $ticks | fabs) <= 2)'
     assert_match '^State:.T' "$(<"/proc/$PID/status")"
+}
+
+test_more_threads_than_descriptors() {
+    start_jvm Crowd 300
+    run prlimit --nofile=300 cjtop --json -n 2 -d 50ms "$PID"
+    assert_json -s 'all([.threads[] | select(.name | startswith("worker-")) | select(.state == "WAITING" and .top_frame)] | length == 300)'
 }
 
 test_names_come_whole_and_harmless() {
@@ -84,6 +91,14 @@ test_a_rising_heap_is_found() {
     assert_json '.pause_percent > 0 and ([.collectors[].count] | add) > 4'
     run cjtop --json -n 1 "$PID"
     assert_json '.allocated_bytes_per_second > 0 and (.threads[] | select(.name == "leaker") | .allocated_bytes_per_second > 0)'
+}
+
+test_short_lived_threads_allocate_too_and_pauses_are_safepoints() {
+    local flags=()
+    [[ $RELEASE != 25 ]] || flags=(-XX:+UseShenandoahGC)
+    start_jvm "${flags[@]}" Churn
+    run cjtop --json -n 2 "$PID"
+    assert_json -s '.[1] | .allocated_bytes_per_second > 100000 and .pause_percent < .safepoint_percent + 20'
 }
 
 test_a_full_heap_is_found() {

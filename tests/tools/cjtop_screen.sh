@@ -220,6 +220,27 @@ test_it_fits_any_size_and_any_name() {
     screen_await_exit 0
 }
 
+test_random_keys_while_threads_come_and_go() {
+    local keys=(1 1 1 2 3 4 5 6 Tab BTab F1 F3 F4 F5 F6 F7 Enter Enter Enter Up Down Down PageUp PageDown Home End Left Right
+        BSpace o p r n I e é) round press presses
+    start_jvm Churn
+    open 100 30 "$PID"
+    screen_await 'TOP FRAME'
+    RANDOM=7
+    for ((round = 0; round < 40; round++)); do
+        presses=()
+        for ((press = 0; press < 8; press++)); do presses+=("${keys[RANDOM % ${#keys[@]}]}"); done
+        screen_keys "${presses[@]}"
+        screen_mouse 0 $((1 + RANDOM % 30)) $((1 + RANDOM % 12))
+        screen_resize $((1 + RANDOM % 250)) $((14 + RANDOM % 50))
+        sleep 0.05
+    done
+    screen_resize 100 30
+    screen_keys F10
+    screen_await_exit 0
+    assert_unharmed
+}
+
 test_it_needs_neither_colour_nor_utf8() {
     start_jvm Names
     screen_start "$WORK" 100 50 env LC_ALL=C NO_COLOR=1 cjtop -d 200ms "$PID"

@@ -9,6 +9,7 @@
 #include "tools/common/select.h"
 #include "tools/common/tool.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Long enough for the first sample to show that a thread is spinning. */
@@ -128,6 +129,14 @@ static bool several_jvms_run(void)
     return discover_jvms(&arena, &found, &ignored) && found.count > 1;
 }
 
+/* The usual soft limit of 1,024 is there for select(), and is too low to keep each thread's files open. */
+static void allow_more_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
 static bool run(const char *target, struct error *err)
 {
     if (!target && !save_folder && several_jvms_run())
@@ -149,6 +158,7 @@ int main(int argc, char **argv)
     if (force && !save_folder)
         tool_usage_error("--force goes only with --save");
     batch |= !isatty(STDOUT_FILENO);
+    allow_more_descriptors();
     struct error err;
     return run(operands.words[0], &err) ? tool_finish() : tool_fail(&err);
 }

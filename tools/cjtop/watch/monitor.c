@@ -135,8 +135,8 @@ static void set_rates(const struct monitor *monitor, struct sample *sample)
         growth_share(first->limits.throttled_periods, now->limits.throttled_periods,
                      window > 0 ? MAX(growth(first->limits.periods, now->limits.periods), 1) : 0);
     sample->allocation_rate = tracker_allocation_rate(&monitor->tracker);
-    if (sample->allocation_rate < 0)
-        sample->allocation_rate = allocation_rate_of_eden(sample, last, now);
+    if (sample->allocation_rate < 0 || monitor->tracker.lost_allocators)
+        sample->allocation_rate = MAX(sample->allocation_rate, allocation_rate_of_eden(sample, last, now));
     if (monitor->picture.sample) {
         sample->cpu_history = monitor->picture.sample->cpu_history;
         sample->heap_history = monitor->picture.sample->heap_history;

@@ -20,6 +20,7 @@ static void tracked_destroy(struct tracked *tracked)
 {
     replace_text(&tracked->row.name, NULL);
     replace_text(&tracked->row.top_frame, NULL);
+    task_files_close(&tracked->files);
     free(tracked->thread);
     free(tracked);
 }
@@ -66,15 +67,16 @@ static void set_rates(struct thread_row *row, const struct task *before, const s
     row->kernel_state = now->state;
 }
 
-static void measure_thread(struct tracker *tracker, const struct process *process, struct tracked *tracked,
-                           const struct task *seen)
+/* False when the thread has ended. */
+static bool measure_thread(struct tracker *tracker, const struct process *process, struct tracked *tracked)
 {
     struct task before = tracked->task, *task = &tracked->task;
-    task->cpu_ns = seen->cpu_ns;
-    task->switches = seen->switches;
+    if (!process_task_again(process, TASK_CPU, task, &tracked->files))
+        return false;
     tracked->ran = task->cpu_ns != before.cpu_ns || task->switches != before.switches || !before.state;
-    if (tracked->ran || before.state != 'S')
-        process_task(process, TASK_NAME | (task->ns_tid ? 0 : TASK_NS_TID), task);
+    if ((tracked->ran || before.state != 'S') &&
+        !process_task_again(process, TASK_NAME | (task->ns_tid ? 0 : TASK_NS_TID), task, &tracked->files))
+        return false;
     if (tracked->ran) {
         tracked->row.nid = task->ns_tid;
         tracked->row.state = NULL;
@@ -86,6 +88,7 @@ static void measure_thread(struct tracker *tracker, const struct process *proces
     }
     set_rates(&tracked->row, &before, task, tracker->interval_ns);
     tracked->row.allocation_rate = tracked->allocated_bytes < 0 || tracked->ran ? -1 : 0;
+    return true;
 }
 
 static int busiest_first(const void *left, const void *right)
@@ -101,7 +104,7 @@ bool tracker_measure(struct tracker *tracker, const struct process *process, str
 {
     AUTO_FREE struct task_list tasks = { 0 };
     int64_t now = clock_now();
-    if (!process_tasks(process, TASK_CPU, &tasks, err))
+    if (!process_tasks(process, 0, &tasks, err))
         return false;
     tracker->interval_ns = tracker->taken ? now - tracker->taken : 0;
     tracker->taken = now;
@@ -114,21 +117,28 @@ bool tracker_measure(struct tracker *tracker, const struct process *process, str
         struct tracked *tracked = map_get(&ended, task->tid);
         if (map_find(&tracker->by_tid, task->tid))
             continue;
-        if (tracked) {
-            map_remove(&ended, task->tid);
-        } else {
+        if (!tracked) {
             tracked = NEW(struct tracked);
-            *tracked = (struct tracked){ .task.tid = task->tid, .row.tid = task->tid, .allocated_bytes = -1 };
+            *tracked = (struct tracked){ .task.tid = task->tid,
+                                         .row.tid = task->tid,
+                                         .allocated_bytes = -1,
+                                         .is_young = tracker->interval_ns > 0 };
+            map_put(&ended, task->tid, tracked);
         }
-        measure_thread(tracker, process, tracked, task);
+        if (!measure_thread(tracker, process, tracked))
+            continue;
+        map_remove(&ended, task->tid);
         map_put(&tracker->by_tid, task->tid, tracked);
         VECTOR_PUSH(&tracker->threads, tracked);
     }
+    tracker->lost_allocators = false;
     MAP_FOREACH (entry, &ended) {
+        tracker->lost_allocators |= ((struct tracked *)entry->pointer)->thread != NULL;
         tracker->waiters_moved |= ((struct tracked *)entry->pointer)->is_waiting;
         tracked_destroy(entry->pointer);
     }
-    qsort(tracker->threads.items, tracker->threads.count, sizeof *tracker->threads.items, busiest_first);
+    if (tracker->threads.count)
+        qsort(tracker->threads.items, tracker->threads.count, sizeof *tracker->threads.items, busiest_first);
     return true;
 }
 
@@ -171,8 +181,9 @@ static void note_java_thread(struct tracker *tracker, struct tracked *tracked,
     bool is_waiting = thread->state == MODEL_THREAD_BLOCKED || thread->state == MODEL_THREAD_PARKED;
     tracker->waiters_moved |= is_waiting != tracked->is_waiting || (is_waiting && tracked->ran);
     tracked->is_waiting = is_waiting;
-    tracked->row.allocation_rate = growth_rate(tracked->allocated_bytes, thread->allocated_bytes,
-                                               (double)tracker->interval_ns / NS_PER_SECOND);
+    int64_t allocated_before = tracked->is_young && !tracked->thread ? 0 : tracked->allocated_bytes;
+    tracked->row.allocation_rate =
+        growth_rate(allocated_before, thread->allocated_bytes, (double)tracker->interval_ns / NS_PER_SECOND);
     tracked->allocated_bytes = thread->allocated_bytes;
     if (!tracked->thread)
         tracked->thread = NEW(struct model_thread);

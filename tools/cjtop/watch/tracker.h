@@ -10,8 +10,10 @@
 
 struct tracked {
     struct task task;
+    struct task_files files;
     struct thread_row row; /* owns its name and top frame */
     bool ran;              /* in the last interval, or is new */
+    bool is_young;         /* started after the first sample */
     bool has_java_name, is_waiting;
     int64_t allocated_bytes;
     struct model_thread *thread; /* what the reader needs to sample it, or NULL */
@@ -24,6 +26,7 @@ struct tracker {
     int64_t taken, interval_ns;
     int64_t collector_cpu_ns; /* spent by the collector's threads since the first sample */
     bool waiters_moved;       /* a thread has begun or ceased to wait for a lock; the caller clears this */
+    bool lost_allocators;     /* a thread ended in the last interval, and took its count of bytes along */
     struct model_frame *frames;
 };
 

@@ -8,7 +8,7 @@ static const char *collector_name(enum model_collector collector, int index)
 {
     static const char *const usual[MAX_COLLECTORS] = { "young", "full", "concurrent" };
     static const char *const z[MAX_COLLECTORS] = { "minor", "full", "major" };
-    static const char *const shenandoah[MAX_COLLECTORS] = { "partial", "whole-heap", "concurrent" };
+    static const char *const shenandoah[MAX_COLLECTORS] = { "partial", "cycles", "concurrent" };
     if (collector == MODEL_COLLECTOR_CMS && index == 1)
         return "old";
     return (collector == MODEL_COLLECTOR_Z            ? z
@@ -84,5 +84,11 @@ bool vitals_read(struct jvm *jvm, struct vitals *vitals, struct model_heap *heap
     read_collectors(counters, heap->collector, vitals);
     vitals->safepoints = perfdata_number(counters, -1, "sun.rt.safepoints");
     vitals->safepoint_ns = ticks_to_ns(counters, perfdata_number(counters, -1, "sun.rt.safepointTime"));
+    /* Shenandoah's counters time whole concurrent cycles, so only the safepoints tell of its pauses. */
+    if (heap->collector == MODEL_COLLECTOR_SHENANDOAH) {
+        vitals->pause_ns = vitals->safepoint_ns;
+        for (int i = 0; i < MAX_COLLECTORS; i++)
+            vitals->collectors[i].last_pause_ns = -1;
+    }
     return true;
 }
