@@ -12,10 +12,11 @@ declare -A vm_name=([hotspot]='Server VM' [cjvm]=cjvm)
 declare -A best
 
 # logged VM ARGUMENT...: runs a workload, and leaves "Young|Full MICROSECONDS" for each pause in $work/pauses.
-# Fixed sizes and one pause for each System.gc() give both VMs the same work.
+# Fixed sizes and one pause for each System.gc() give both VMs the same work. Touching the heap first keeps
+# the kernel's and the hypervisor's page faults out of the pauses.
 logged() {
     "${launcher[$1]}" -Xlog:gc -XX:-UseAdaptiveSizePolicy -XX:-ScavengeBeforeFullGC -XX:SurvivorRatio=8 \
-        -cp "$work" "${@:2}" >"$work/log"
+        -XX:+AlwaysPreTouch -cp "$work" "${@:2}" >"$work/log"
     tail -n 1 "$work/log" | grep -q "${vm_name[$1]}"
     awk '/ Pause / { printf "%s %d\n", $4, $NF * 1000 }' "$work/log" >"$work/pauses"
 }
@@ -42,7 +43,8 @@ compare() {
         done
         for figure in {Young,Full}\ {total,worst}; do
             ours=${best[cjvm $figure]} theirs=${best[hotspot $figure]}
-            printf '%-8s %-9s %-12s HotSpot %9s ms   cjvm %9s ms   %6sx shorter\n' "$1" $collector "$figure" \
+            printf '%-8s %-9s %-12s HotSpot %9s ms   cjvm %9s ms   %6sx shorter\n' \
+                "$1" $collector "$figure" \
                 "$(bench_ratio "$theirs" 1000)" "$(bench_ratio "$ours" 1000)" "$(bench_ratio "$theirs" "$ours")"
         done
     done
