@@ -176,7 +176,8 @@ static bool signal_and_await_socket(const struct handshake *shake, struct error 
 {
     struct process *process = &shake->jvm->process;
     if (pidfd_send_signal(process->dir, SIGQUIT, NULL, 0) != 0)
-        return error_from_errno(err, "cannot signal JVM %d", process->pid);
+        return process_refresh(process, err) &&
+               error_set(err, "cannot signal JVM %d; run as its user", process->pid);
     for (int64_t start = clock_now(); clock_now() - start < TRIGGER_LIFETIME;) {
         pause_since(start);
         AUTO_CLOSE int connection = -1;

@@ -101,6 +101,8 @@ static bool read_status(struct process *process, struct error *err)
         return false;
     process->pid = (pid_t)status_number(status, "Tgid", 0);
     process->ns_pid = (pid_t)status_number(status, "NStgid", UINT_MAX);
+    const char *ids = status_value(status, "NStgid");
+    process->nested = ids[strcspn(ids, "\t\n")] == '\t';
     process->uid = (uid_t)status_number(status, "Uid", 1);
     process->gid = (gid_t)status_number(status, "Gid", 1);
     process->state = *status_value(status, "State");
@@ -256,7 +258,7 @@ bool process_task_again(const struct process *process, unsigned parts, struct ta
         task->cpu_ns = strtoll(text, NULL, 10);
         task->switches = strtoll(strrchr(text, ' ') ?: "", NULL, 10);
     }
-    if ((parts & TASK_NS_TID) && process->ns_pid == process->pid) {
+    if ((parts & TASK_NS_TID) && !process->nested) {
         task->ns_tid = task->tid;
     } else if (parts & TASK_NS_TID) {
         if (!read_task_file(process, task->tid, "status", NULL, text, sizeof text))

@@ -12,6 +12,7 @@ struct process {
     int dir; /* /proc/PID */
     pid_t pid;
     pid_t ns_pid; /* what the process's own getpid() returns */
+    bool nested;  /* in a pid namespace below the caller's */
     uid_t uid;    /* effective */
     gid_t gid;
     char state; /* of the first thread: R, S, D, T (stopped), t (traced), Z */

@@ -90,7 +90,7 @@ test_a_host_that_catches_the_signal_itself() {
 }
 
 test_read_only_tmp() {
-    SETUP='mount -o remount,ro /tmp' start_wrapped "${PRIVATE_TMP[@]}" -- Idle
+    SETUP='mount -o remount,bind,ro /tmp' start_wrapped "${PRIVATE_TMP[@]}" -- Idle
     run_fails 1 '/tmp takes no file \(Read-only file system\)' cjcmd "$PID" VM.version
     assert_unharmed
 }

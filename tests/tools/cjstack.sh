@@ -82,7 +82,7 @@ test_chooses_its_target() {
 }
 
 test_ranks_the_threads_of_all_jvms() {
-    start_jvm Hot a-name-longer-than-the-kernel-keeps
+    start_jvm -Xint Hot a-name-longer-than-the-kernel-keeps
     local tid
     tid=$(thread_id "$PID" a-name-longer-t)
     run cjstack --hot 2 --interval 300ms
@@ -118,12 +118,13 @@ test_keeps_odd_names_whole_and_harmless() {
 
 test_lists_virtual_threads_when_asked() {
     ((RELEASE >= 21)) || skip "no virtual threads"
-    start_jvm Virtual
+    start_jvm -Xint Virtual
     run cjstack --virtual --json "$PID"
     assert_json '[.threads[] | select(.virtual) | .name] | sort == ["mounted", "parked-0", "parked-1", "parked-2"]'
     assert_json '.threads[] | select(.name == "parked-1") | .frames | any(.method == "parkForever" and .class == "Tangle")'
-    run cjstack --hot 1 --interval 300ms "$PID"
+    run cjstack --hot 1 --interval 300ms --virtual "$PID"
     assert_match 'Carrying virtual thread'
+    assert_equal "$(grep -c 'at Hot.spin' <<<"$OUT")" 1
     assert_unharmed
 }
 

@@ -45,7 +45,7 @@ test_container() {
 }
 
 test_container_thread_ids_are_mapped() {
-    start_container -- Hot spinner
+    start_container -- -Xint Hot spinner
     local tid nid
     tid=$(thread_id "$PID" spinner)
     nid=$(awk '/^NSpid/ { print $NF }' "/proc/$tid/status")

@@ -2,6 +2,7 @@
 
 #include "agent/base/map.h"
 #include "agent/report/threads.h"
+#include "tools/cjstack/virtual.h"
 #include "tools/common/subject.h"
 #include "tools/common/tool.h"
 
@@ -115,7 +116,8 @@ static bool measure(struct ranking *ranking, int64_t interval, struct error *err
     return true;
 }
 
-static void ask_for_stacks(struct sampled_jvm *sampled, struct thread_query query, struct arena *arena)
+static void ask_for_stacks(struct sampled_jvm *sampled, const struct hot_request *request,
+                           struct arena *arena)
 {
     sampled->was_asked = true;
     struct error err;
@@ -123,7 +125,10 @@ static void ask_for_stacks(struct sampled_jvm *sampled, struct thread_query quer
     *subject = (struct subject){ .by_memory = tool_route.forced };
     bool asked = jvm_open(&subject->jvm, sampled->pid, tool_timeout, &err) &&
                  (!subject->by_memory || subject_open_reader(subject, &err)) &&
-                 subject_threads(subject, query, arena, &sampled->dump, NULL, &err);
+                 subject_threads(subject, request->query, arena, &sampled->dump, NULL, &err);
+    if (asked && request->with_virtual && !subject->by_memory &&
+        !virtual_threads_add(&subject->jvm, request->stage_dir, arena, &sampled->dump, &err))
+        tool_note("the frames of virtual threads may be missing: %s", err.message);
     jvm_close(&subject->jvm);
     subject->jvm = JVM_CLOSED;
     if (!asked) {
@@ -143,7 +148,7 @@ static void identify(struct hot_thread *hot, struct arena *arena)
     CLEANUP(process_close) struct process process;
     bool alive = process_open(&process, hot->jvm->pid, &ignored) &&
                  process_task(&process, TASK_NS_TID | TASK_NAME | TASK_CPU, &task);
-    const struct model_thread *known = map_get(&hot->jvm->by_nid, alive ? task.ns_tid : 0);
+    const struct model_thread *known = alive ? map_get(&hot->jvm->by_nid, task.ns_tid) : NULL;
     hot->thread = known ? *known : MODEL_THREAD_INIT;
     hot->thread.tid = hot->tid;
     if (alive && hot->thread.cpu_ns == MODEL_UNKNOWN)
@@ -189,7 +194,7 @@ bool hot_report(const char *target, const struct hot_request *request, struct er
     json_t *threads = request->json ? json_array() : NULL;
     VECTOR_FOREACH (hot, &ranking.threads) {
         if (!hot->jvm->was_asked)
-            ask_for_stacks(hot->jvm, request->query, &ranking.arena);
+            ask_for_stacks(hot->jvm, request, &ranking.arena);
         identify(hot, &ranking.arena);
         if (request->json)
             json_array_append_new(threads, hot_json(hot));

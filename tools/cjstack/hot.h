@@ -8,6 +8,8 @@ struct hot_request {
     int64_t interval; /* over which CPU time is measured */
     struct thread_query query;
     bool json;
+    bool with_virtual;
+    const char *stage_dir;
 };
 
 /* Ranks the threads of `target`, or of every JVM for NULL, and prints the busiest with their stacks. */

@@ -204,9 +204,8 @@ static void check_options(void)
             "--profile samples a running JVM, and goes only with --wall, -o, --force and --json");
     if (!profile.duration_ns && (profile.wall || profile.output || profile.force))
         tool_usage_error("--wall, -o and --force need --profile");
-    if (hot_count && (saved_file || blockers || fold || with_virtual))
-        tool_usage_error(
-            "--hot measures running JVMs, and goes with none of --file, --blockers, --fold and --virtual");
+    if (hot_count && (saved_file || blockers || fold))
+        tool_usage_error("--hot measures running JVMs, and goes with none of --file, --blockers and --fold");
     if ((hot_count || profile.duration_ns) && tool_route.core)
         tool_usage_error("--hot and --profile measure running JVMs, and do not go with --core");
     if (saved_file && (route_is_memory() || tool_route.sysroot))
@@ -233,10 +232,13 @@ int main(int argc, char **argv)
     if (profile.duration_ns)
         return profile_report(target, &profile, &err) ? tool_finish() : tool_fail(&err);
     struct dump dump = { .subject.jvm = JVM_CLOSED };
-    bool done = hot_count
-                    ? hot_report(target, &(struct hot_request){ hot_count, interval, query, json }, &err)
-                    : (saved_file ? read_saved : read_jvm)(target, &arena, &dump, &err) &&
-                          print_dump(&dump, &arena, &err);
+    bool done =
+        hot_count
+            ? hot_report(target,
+                         &(struct hot_request){ hot_count, interval, query, json, with_virtual, stage_dir },
+                         &err)
+            : (saved_file ? read_saved : read_jvm)(target, &arena, &dump, &err) &&
+                  print_dump(&dump, &arena, &err);
     subject_close(&dump.subject);
     return done ? tool_finish() : tool_fail(&err);
 }

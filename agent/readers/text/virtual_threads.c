@@ -1,5 +1,6 @@
 #include "agent/base/vector.h"
 #include "agent/readers/text/frame.h"
+#include "agent/readers/text/scan.h"
 #include "agent/readers/text/thread_dump.h"
 
 #include <jansson.h>
@@ -58,6 +59,24 @@ static struct model_thread read_thread(const json_t *json, struct map *seen_fram
     return thread;
 }
 
+/* JDK 21 ends a carrier's stack where the continuation begins. */
+static void mount(struct model_thread *carrier, const struct map *by_id, struct arena *arena)
+{
+    const char *id = scan_after(carrier->note, "Carrying virtual thread #");
+    const struct model_thread *rider = id ? map_get(by_id, scan_decimal(&id, 1)) : NULL;
+    if (!rider || !carrier->frame_count ||
+        strcmp(carrier->frames[0].method->class_name, "jdk.internal.vm.Continuation") != 0)
+        return;
+    struct model_frame *frames =
+        ARENA_ARRAY(arena, struct model_frame, rider->frame_count + carrier->frame_count);
+    memcpy(mempcpy(frames, rider->frames, rider->frame_count * sizeof *frames), carrier->frames,
+           carrier->frame_count * sizeof *frames);
+    carrier->frames = frames;
+    carrier->frame_count += rider->frame_count;
+    for (size_t i = 0; i < carrier->lock_count; i++)
+        carrier->locks[i].frame += rider->frame_count;
+}
+
 bool thread_dump_add_virtual(FILE *json, struct arena *arena, struct model_threads *threads,
                              struct error *err)
 {
@@ -80,6 +99,11 @@ bool thread_dump_add_virtual(FILE *json, struct arena *arena, struct model_threa
             if (is_virtual(json_array_get(members, j)))
                 VECTOR_PUSH(&all, read_thread(json_array_get(members, j), &seen_frames, arena));
     }
+    SCOPED_MAP(by_id);
+    for (size_t i = threads->count; i < all.count; i++)
+        map_put(&by_id, all.items[i].java_id, &all.items[i]);
+    for (size_t i = 0; i < threads->count; i++)
+        mount(&all.items[i], &by_id, arena);
     threads->items = arena_copy(arena, all.items, all.count * sizeof *all.items);
     threads->count = all.count;
     return true;
