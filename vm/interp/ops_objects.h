@@ -147,14 +147,8 @@ BODY(NEW)
 
 BODY(NEW_ARRAY)
 {
-    int32_t length = SOURCE_B.i;
-    struct object *array =
-        length < 0 ? NULL : heap_allocate_fast(m->self, array_size(class_table[m->ip->x], length));
-    if (UNLIKELY(!array))
-        return slow_new_array;
-    array->length = length;
-    STORE_RELEASE(array->class_index, m->ip->x);
-    return produce(m, REF_VALUE(array));
+    struct object *array = array_try_new(m->self, class_table[m->ip->x], SOURCE_B.i);
+    return LIKELY(array) ? produce(m, REF_VALUE(array)) : slow_new_array;
 }
 
 BODY(NEW_MULTI_ARRAY)

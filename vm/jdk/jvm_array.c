@@ -152,11 +152,9 @@ static bool quick_new_array(struct thread *self, union value *args)
 {
     int32_t length = args[1].i;
     struct class *class = args[0].ref ? LOAD_ACQUIRE(mirror_class(ref_decode(args[0].ref))->array) : NULL;
-    struct object *array = class && length >= 0 ? heap_allocate_fast(self, array_size(class, length)) : NULL;
+    struct object *array = class ? array_try_new(self, class, length) : NULL;
     if (!array)
         return false;
-    array->class_index = class->index;
-    array->length = length;
     args[0] = REF_VALUE(array);
     return true;
 }

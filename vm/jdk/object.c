@@ -23,7 +23,8 @@ static bool get_class(UNUSED struct thread *self, union value *args)
 static bool is_cloneable(const struct object *object)
 {
     const struct class *class = object_class(object);
-    return class_is_array(class) || (object_is_known(object, KNOWN_cloneable) && class->shape == SHAPE_INSTANCE);
+    return class_is_array(class) ||
+           (object_is_known(object, KNOWN_cloneable) && class->shape == SHAPE_INSTANCE);
 }
 
 static union value clone_object(struct thread *self, union value *args)
@@ -33,6 +34,17 @@ static union value clone_object(struct thread *self, union value *args)
     AUTO_FREE char *name = class_java_name(object_class(handle_get(ARG(0))));
     throw_new(self, KNOWN_clone_not_supported_exception, "%s", name);
     return NO_VALUE;
+}
+
+static bool clone_array(struct thread *self, union value *args)
+{
+    struct object *array = handle_get(ARG(0));
+    struct object *copy =
+        class_is_array(object_class(array)) ? array_try_new(self, object_class(array), array->length) : NULL;
+    if (!copy)
+        return false;
+    args[0] = REF_VALUE(copy);
+    return array_try_copy(array, 0, copy, 0, array->length);
 }
 
 static union value wait_on(struct thread *self, union value *args)
@@ -54,8 +66,8 @@ static union value notify_all(struct thread *self, union value *args)
 }
 
 BUILTINS(object, "java/lang/Object", { "hashCode", NULL, .intrinsic = identity_hash },
-         { "getClass", NULL, .intrinsic = get_class }, { "clone", NULL, clone_object }, { "wait", "(J)V", wait_on },
-         { "notify", NULL, notify_one }, { "notifyAll", NULL, notify_all });
+         { "getClass", NULL, .intrinsic = get_class }, { "clone", NULL, clone_object, clone_array },
+         { "wait", "(J)V", wait_on }, { "notify", NULL, notify_one }, { "notifyAll", NULL, notify_all });
 
 static bool try_copy(UNUSED struct thread *self, union value *args)
 {
@@ -69,4 +81,5 @@ static bool nano_time(UNUSED struct thread *self, union value *args)
 }
 
 BUILTINS(system, "java/lang/System", { "arraycopy", NULL, .intrinsic = try_copy },
-         { "identityHashCode", NULL, .intrinsic = identity_hash }, { "nanoTime", NULL, .intrinsic = nano_time });
+         { "identityHashCode", NULL, .intrinsic = identity_hash },
+         { "nanoTime", NULL, .intrinsic = nano_time });

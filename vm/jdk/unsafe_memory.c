@@ -110,9 +110,9 @@ static bool frame_holds(const struct stack_walk *walk, ref_t ref)
 {
     if (!walk->code)
         return false;
-    const uint16_t *list = walk->code->ref_lists + code_site_at(walk->code, walk->pc)->refs;
-    for (unsigned i = 1; i <= list[0]; i++)
-        if (walk->frame[list[i]].ref == ref)
+    const struct ref_node *nodes = walk->code->ref_nodes;
+    for (uint32_t at = code_site_at(walk->code, walk->pc)->refs; at; at = nodes[at].next)
+        if (walk->frame[nodes[at].reg].ref == ref)
             return true;
     return false;
 }

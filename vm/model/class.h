@@ -45,6 +45,8 @@ struct module {
 enum field_hint {
     FIELD_STABLE = 1,   /* @Stable, in a trusted class */
     FIELD_INJECTED = 2, /* the VM's own; hidden from reflection and resolution */
+    FIELD_CONSTANT = 4, /* the translator's finding on a static final field of an old class file */
+    FIELD_ASSIGNED_LATE = 8,
 };
 
 struct field {

@@ -17,8 +17,15 @@ struct scope {
 struct site {
     uint32_t offset; /* in bytes from `ops` */
     uint16_t bci, scope;
-    uint32_t refs;    /* in `ref_lists`: a count, then the registers that hold references */
+    uint32_t refs;    /* in `ref_nodes`: the first of the registers that hold references */
     uint32_t catches; /* in `catches`: the handlers to try, in order, up to one whose target is NO_CATCH */
+};
+
+/* Lists of registers share their tails, since a site's list is much like the one before. Node 0 ends a list.
+ */
+struct ref_node {
+    uint32_t next;
+    uint16_t reg;
 };
 
 enum { NO_CATCH = INT32_MAX };
@@ -33,7 +40,7 @@ struct code {
     struct code *older;
     const struct site *sites; /* in rising order */
     const struct scope *scopes;
-    const uint16_t *ref_lists;
+    const struct ref_node *ref_nodes;
     const struct catch_clause *catches;
     uint32_t site_count;
     uint32_t size;           /* of `ops`, in bytes */

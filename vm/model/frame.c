@@ -64,9 +64,8 @@ static void visit_frame(union value *frame, const void *pc, ref_visitor *visit, 
         visit_arguments(method, frame, visit, context);
         return;
     }
-    const uint16_t *list = code->ref_lists + code_site_at(code, pc)->refs;
-    for (unsigned i = 1; i <= list[0]; i++)
-        visit_if_set(&frame[list[i]].ref, visit, context);
+    for (uint32_t at = code_site_at(code, pc)->refs; at; at = code->ref_nodes[at].next)
+        visit_if_set(&frame[code->ref_nodes[at].reg].ref, visit, context);
 }
 
 void thread_visit_refs(struct thread *thread, ref_visitor *visit, void *context)

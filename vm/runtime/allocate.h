@@ -1,7 +1,7 @@
 /* Making objects. Each function returns NULL with an exception pending. */
 #pragma once
 
-#include "vm/model/thread.h"
+#include "vm/gc/heap.h"
 
 /* An object of `size` bytes, for a mirror. */
 struct object *object_allocate(struct thread *self, struct class *class, size_t size);
@@ -11,6 +11,18 @@ struct object *object_new(struct thread *self, struct class *class);
 struct object *array_new(struct thread *self, struct class *class, int32_t length);
 struct object *array_new_multi(struct thread *self, struct class *class, unsigned rank,
                                const int32_t *lengths);
+
+/* Neither stops nor throws: NULL when the length is negative or the thread's buffer lacks the room. */
+static inline struct object *array_try_new(struct thread *self, const struct class *class, int32_t length)
+{
+    struct object *array = length < 0 ? NULL : heap_allocate_fast(self, array_size(class, length));
+    if (LIKELY(array)) {
+        array->length = length;
+        STORE_RELEASE(array->class_index, class->index);
+    }
+    return array;
+}
+
 /* A shallow copy, whether or not the class is Cloneable. */
 struct object *object_clone(struct thread *self, struct handle object);
 bool object_register_finalizer(struct thread *self, struct handle object);

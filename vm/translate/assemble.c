@@ -55,7 +55,8 @@ static uint32_t size_of(const struct insn *insn)
     if (op_has(insn->opcode, OP_LISTS))
         size += insn->count * sizeof(uint16_t);
     else if (insn_is_switch(insn))
-        size += sizeof(struct switch_table) + insn->count * sizeof(int32_t) * (insn->opcode == OP_LOOKUP_SWITCH ? 2 : 1);
+        size += sizeof(struct switch_table) +
+                insn->count * sizeof(int32_t) * (insn->opcode == OP_LOOKUP_SWITCH ? 2 : 1);
     return align_up(size, sizeof(union word));
 }
 
@@ -167,8 +168,10 @@ static struct code *allocate_code(const struct assembler *as)
 {
     struct ir *ir = as->ir;
     size_t scopes = ir->scopes.count * sizeof(struct scope), sites = as->site_count * sizeof(struct site);
-    size_t catches = ir->catches.count * sizeof(struct catch_clause), refs = ir->ref_lists.count * sizeof(uint16_t);
-    struct code *code = loader_alloc(ir->scopes.items[0].method->holder->loader, sizeof *code + as->size + scopes + sites + catches + refs);
+    size_t catches = ir->catches.count * sizeof(struct catch_clause),
+           refs = ir->ref_nodes.count * sizeof(struct ref_node);
+    struct code *code = loader_alloc(ir->scopes.items[0].method->holder->loader,
+                                     sizeof *code + as->size + scopes + sites + catches + refs);
     char *at = (char *)code->ops + as->size;
     VECTOR_FOREACH (clause, &ir->catches)
         if (clause->target != NO_CATCH)
@@ -176,7 +179,7 @@ static struct code *allocate_code(const struct assembler *as)
     code->scopes = append(&at, ir->scopes.items, scopes);
     code->sites = append(&at, as->sites, sites);
     code->catches = append(&at, ir->catches.items, catches);
-    code->ref_lists = append(&at, ir->ref_lists.items, refs);
+    code->ref_nodes = append(&at, ir->ref_nodes.items, refs);
     code->site_count = as->site_count;
     code->size = as->size;
     code->register_count = ir->register_count;
@@ -189,7 +192,7 @@ struct code *ir_assemble(struct ir *ir, struct arena *arena, bool fuse)
     if (fuse && vm_flags.InstructionCountFile)
         tally_instrument(ir);
     struct assembler as = { ir, ARENA_ARRAY(arena, uint32_t, ir->label_count + 1) };
-    as.sites = ARENA_ARRAY(arena, struct site, ir->insns.count * 2);
+    as.sites = ARENA_ARRAY(arena, struct site, ir->insns.count + ir->call_count);
     lay_out(&as);
     struct code *code = allocate_code(&as);
     handler_fn **handler = choose_handlers(&as, arena, fuse);

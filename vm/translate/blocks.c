@@ -164,7 +164,7 @@ static void begin_block(struct translator *t, uint32_t index, bool cold)
     struct block_state *state = &activation->states[index];
     state->status = BLOCK_DONE;
     activation->bci = block->start;
-    memcpy(activation->refs, block->refs, activation->flow.ref_words * sizeof *block->refs);
+    set_local_refs(t, block->refs);
     t->stack.count = activation->stack_base;
     for (uint32_t i = 0; i < state->depth; i++)
         push(t, state->stack[i]);

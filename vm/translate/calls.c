@@ -18,6 +18,7 @@ void emit_call(struct translator *t, enum opcode opcode, union word target, stru
                          .arguments = arguments };
     struct insn *call = emit(t, insn);
     drop(t, count);
+    t->ir.call_count++;
     call->refs_in_callee = current_refs(t);
     /* A native's or intrinsic's result is stored even when there is none: over the callee's dead header. */
     call->a = claim_register(t, call->x - FRAME_HEADER_SLOTS);

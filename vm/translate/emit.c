@@ -15,49 +15,6 @@ void emit_label(struct translator *t, label_t label)
     VECTOR_PUSH(t->out, (struct insn){ .opcode = IR_LABEL, .label = label });
 }
 
-/* Writes the registers from `at` on, and returns their end. */
-static uint16_t *list_local_refs(const struct activation *activation, uint16_t *at)
-{
-    for (uint32_t word = 0; word < activation->flow.ref_words; word++) {
-        for (uint64_t bits = activation->refs[word]; bits; bits &= bits - 1) {
-            *at = activation->homes[word * 64 + __builtin_ctzll(bits)];
-            at += *at != NO_HOME;
-        }
-    }
-    return at;
-}
-
-/* The collector must see each slot once, and several operands can name one register. */
-static uint16_t *list_stack_refs(struct translator *t, const uint16_t *first, uint16_t *at)
-{
-    static bool listed[UINT16_MAX + 1];
-    for (const uint16_t *reg = first; reg < at; reg++)
-        listed[*reg] = true;
-    VECTOR_FOREACH (operand, &t->stack) {
-        if (operand->type == 'A' && !operand->is_constant && !listed[operand->reg])
-            listed[ *at++ = operand->reg] = true;
-    }
-    for (const uint16_t *reg = first; reg < at; reg++)
-        listed[*reg] = false;
-    return at;
-}
-
-uint32_t current_refs(struct translator *t)
-{
-    VECTOR_RESERVE(&t->ir.ref_lists, t->ir.ref_lists.count + t->ir.register_count + 2);
-    uint16_t *list = t->ir.ref_lists.items + t->ir.ref_lists.count, *end = list + 1;
-    for (const struct activation *activation = t->top; activation; activation = activation->caller)
-        end = list_local_refs(activation, end);
-    end = list_stack_refs(t, list + 1, end);
-    list[0] = end - list - 1;
-    const uint16_t *last = t->ir.ref_lists.items + t->last_refs;
-    if (last[0] != list[0] || memcmp(last, list, (end - list) * sizeof *list) != 0) {
-        t->last_refs = t->ir.ref_lists.count;
-        t->ir.ref_lists.count += end - list;
-    }
-    return t->last_refs;
-}
-
 struct insn *emit(struct translator *t, struct insn insn)
 {
     if (insn.link)

@@ -18,14 +18,14 @@ struct ir_switch {
 };
 
 struct insn {
-    uint16_t opcode; /* enum opcode, IR_LABEL or IR_DELETED */
-    uint16_t link;   /* OP_LINK or OP_LINK_HOLDER while the constant is unresolved, else 0 */
+    uint16_t opcode;  /* enum opcode, IR_LABEL or IR_DELETED */
+    uint16_t link;    /* OP_LINK or OP_LINK_HOLDER while the constant is unresolved, else 0 */
     uint16_t a, b, c; /* a call's result goes to `a` */
     uint8_t variant;
     bool has_result;
     bool consumes_temporary; /* a branch: nothing reads `b` afterwards */
-    int32_t x; /* a call's is where the callee's frame begins, in registers */
-    label_t label; /* a branch's target, a switch's default, or the label's own number */
+    int32_t x;               /* a call's is where the callee's frame begins, in registers */
+    label_t label;           /* a branch's target, a switch's default, or the label's own number */
     union word word;
     uint32_t count; /* of arguments or cases */
     union {
@@ -47,11 +47,11 @@ typedef VECTOR(struct insn) insn_list;
 struct ir {
     insn_list insns;
     VECTOR(struct scope) scopes;
-    VECTOR(uint16_t) ref_lists;
+    VECTOR(struct ref_node) ref_nodes;
     VECTOR(struct catch_clause) catches; /* their targets are labels */
     VECTOR(struct loop_entry) loop_entries;
     label_t label_count;
-    uint32_t register_count;
+    uint32_t register_count, call_count;
 };
 
 static inline bool insn_is_op(const struct insn *insn)
@@ -69,7 +69,8 @@ static inline bool insn_is_switch(const struct insn *insn)
     return insn->opcode == OP_TABLE_SWITCH || insn->opcode == OP_LOOKUP_SWITCH;
 }
 
-/* Straightens jumps and drops what has no effect. The first `hot_count` instructions are those that have run. */
+/* Straightens jumps and drops what has no effect. The first `hot_count` instructions are those that have run.
+ */
 void ir_optimize(struct ir *ir, struct arena *arena, size_t hot_count);
 /* Only drops jumps to the next instruction, and labels that nothing uses. */
 void ir_tidy(struct ir *ir, struct arena *arena);

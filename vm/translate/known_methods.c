@@ -26,7 +26,8 @@ static bool same_bits(struct translator *t, const struct method *method, UNUSED 
     return true;
 }
 
-static bool current_thread_object(struct translator *t, UNUSED const struct method *method, enum opcode opcode)
+static bool current_thread_object(struct translator *t, UNUSED const struct method *method,
+                                  enum opcode opcode)
 {
     emit_value(t, (struct insn){ .opcode = opcode }, 0, 'L')->non_null = true;
     return true;
@@ -55,6 +56,20 @@ static bool is_instance(struct translator *t, UNUSED const struct method *method
     return true;
 }
 
+/* The library checks the index itself, and these read and write a byte array as chars. */
+static bool load_char(struct translator *t, UNUSED const struct method *method, UNUSED enum opcode opcode)
+{
+    peek(t, 1)->stable_rank = 0;
+    translate_array_load(t, 'C');
+    return true;
+}
+
+static bool store_char(struct translator *t, UNUSED const struct method *method, UNUSED enum opcode opcode)
+{
+    translate_array_store(t, 'C');
+    return true;
+}
+
 /* The library asks this to choose between a quick way for constants and a general one. */
 static bool is_constant(struct translator *t, UNUSED const struct method *method, UNUSED enum opcode opcode)
 {
@@ -66,6 +81,8 @@ static const struct known_method_row rows[] = {
     { "java/lang/Object", "getClass", "()Ljava/lang/Class;", class_of, OP_CLASS_OF },
     { "java/lang/Class", "isInstance", "(Ljava/lang/Object;)Z", is_instance },
     { "java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", current_thread_object, OP_CURRENT_THREAD },
+    { "java/lang/StringUTF16", "getChar", "([BI)C", load_char },
+    { "java/lang/StringUTF16", "putChar", "([BII)V", store_char },
     { "java/lang/Math", "min", "(II)I", binary, OP_MIN_INT },
     { "java/lang/Math", "max", "(II)I", binary, OP_MAX_INT },
     { "java/lang/Math", "abs", "(D)D", unary, OP_ABS_DOUBLE },
@@ -98,7 +115,8 @@ bool translate_known_method(struct translator *t, const struct method *method)
     if (method->holder->loader != &boot_loader || !map_find(&by_name, (uintptr_t)method->name))
         return false;
     for (const struct known_method_row *row = rows; row < rows + COUNT_OF(rows); row++)
-        if (strcmp(row->name, method->name->text) == 0 && strcmp(row->class, method->holder->name->text) == 0 &&
+        if (strcmp(row->name, method->name->text) == 0 &&
+            strcmp(row->class, method->holder->name->text) == 0 &&
             strcmp(row->descriptor, method->descriptor->text) == 0)
             return row->translate(t, method, row->opcode);
     return false;

@@ -1,8 +1,8 @@
 /* Local variables. Arguments arrive one to a register, so those come first, and the other locals follow.
  *
- * What is known of a local that is assigned once holds wherever it is read. In an inlined method such a local needs
- * no register when its value is a constant or lies in a caller's register. The outermost method always stores,
- * since a running frame can move from one translation to the next. */
+ * What is known of a local that is assigned once holds wherever it is read. In an inlined method such a local
+ * needs no register when its value is a constant or lies in a caller's register. The outermost method always
+ * stores, since a running frame can move from one translation to the next. */
 #include "vm/translate/translator.h"
 
 static void give_home(struct translator *t, struct activation *activation, uint32_t local)
@@ -10,7 +10,8 @@ static void give_home(struct translator *t, struct activation *activation, uint3
     activation->homes[local] = claim_register(t, activation->first_temporary++);
 }
 
-static void bind_parameter(struct translator *t, struct activation *activation, uint32_t local, char kind, unsigned position)
+static void bind_parameter(struct translator *t, struct activation *activation, uint32_t local, char kind,
+                           unsigned position)
 {
     bool is_assigned = activation->flow.stores[local] > 0;
     if (is_assigned)
@@ -18,9 +19,11 @@ static void bind_parameter(struct translator *t, struct activation *activation, 
     if (!activation->caller || is_assigned)
         give_home(t, activation, local);
     if (!activation->caller)
-        activation->locals[local] = register_operand(type_of_kind(kind) == 'A' ? 'L' : type_of_kind(kind), position);
+        activation->locals[local] =
+            register_operand(type_of_kind(kind) == 'A' ? 'L' : type_of_kind(kind), position);
     else
-        activation->locals[local] = t->stack.items[activation->stack_base - activation->method->arg_count + position];
+        activation->locals[local] =
+            t->stack.items[activation->stack_base - activation->method->arg_count + position];
 }
 
 static uint32_t bind_parameters(struct translator *t, struct activation *activation)
@@ -51,6 +54,7 @@ void locals_init(struct translator *t, struct activation *activation)
     activation->homes = memset(ARENA_ARRAY(&t->arena, uint16_t, count), 0xFF, count * sizeof(uint16_t));
     activation->locals = ARENA_ARRAY(&t->arena, struct operand, count);
     activation->refs = ARENA_ARRAY(&t->arena, uint64_t, activation->flow.ref_words);
+    activation->ref_list = NO_REFS;
     activation->first_temporary = activation->first_register;
     uint32_t parameter_slots = bind_parameters(t, activation);
     for (uint32_t local = 0; local < count; local++)
@@ -78,7 +82,8 @@ void translate_store(struct translator *t, uint16_t local)
     struct activation *activation = t->top;
     struct operand value = *peek(t, 0);
     bool is_only_store = activation->flow.stores[local] == 1;
-    if (is_only_store && activation->caller && (value.is_constant || value.reg < activation->first_register)) {
+    if (is_only_store && activation->caller &&
+        (value.is_constant || value.reg < activation->first_register)) {
         drop(t, 1);
         activation->homes[local] = NO_HOME;
     } else {
@@ -86,9 +91,9 @@ void translate_store(struct translator *t, uint16_t local)
         value.reg = activation->homes[local];
     }
     activation->locals[local] = value;
-    bit_assign(activation->refs, local, value.type == 'A');
+    set_local_ref(t, local, value.type == 'A');
     if (descriptor_slots(value.type) == 2)
-        bit_assign(activation->refs, local + 1, false);
+        set_local_ref(t, local + 1, false);
 }
 
 void translate_increment(struct translator *t, uint16_t local, int32_t amount)

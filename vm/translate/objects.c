@@ -33,24 +33,52 @@ void translate_constant(struct translator *t, uint16_t index)
 
 static struct operand value_operand(char kind, union value value)
 {
-    return kind == 'L' ? object_operand(ref_decode(value.ref), NULL) : constant_operand(type_of_kind(kind), value);
+    return kind == 'L' ? object_operand(ref_decode(value.ref), NULL)
+                       : constant_operand(type_of_kind(kind), value);
+}
+
+/* Before Java 9, any method of a class could assign its final fields. */
+static bool is_assigned_late(const struct field *field)
+{
+    const struct class *class = field->holder;
+    for (const struct method *method = class->methods; method < class->methods + class->method_count;
+         method++) {
+        const struct classfile_code *code = &method->file->code;
+        for (unsigned pc = 0; pc < code->length && strcmp(method->name->text, "<clinit>") != 0;
+             pc += bytecode_length(code, pc))
+            if (code->bytes[pc] == BC_PUTSTATIC &&
+                utf8_equal(classfile_member_name(class->file, load_be16(code->bytes + pc + 1)),
+                           symbol_utf8(field->name)))
+                return true;
+    }
+    return false;
+}
+
+static bool is_constant_static(struct field *field)
+{
+    if (field->holder->file->major_version >= CLASSFILE_JAVA_9)
+        return true;
+    if (!(field->hints & (FIELD_CONSTANT | FIELD_ASSIGNED_LATE)))
+        field->hints |= is_assigned_late(field) ? FIELD_ASSIGNED_LATE : FIELD_CONSTANT;
+    return field->hints & FIELD_CONSTANT;
 }
 
 /* Reflection and native code can set other final fields. System's streams and a call site's target change. */
-static bool is_trusted_final(const struct field *field)
+static bool is_trusted_final(struct field *field)
 {
     const struct class *class = field->holder;
     if (!(field->access & ACC_FINAL) || class == JDK_CLASS_OF(system) || class == JDK_CLASS_OF(call_site))
         return false;
     if (field->access & ACC_STATIC)
-        return true;
+        return is_constant_static(field);
     if (class->hidden || class == JDK_CLASS_OF(string))
         return true;
-    return class->loader == &boot_loader && (strncmp(class->name->text, "java/lang/invoke/", 17) == 0 ||
-                                             strncmp(class->name->text, "java/util/concurrent/atomic/", 28) == 0);
+    return class->loader == &boot_loader &&
+           (strncmp(class->name->text, "java/lang/invoke/", 17) == 0 ||
+            strncmp(class->name->text, "java/util/concurrent/atomic/", 28) == 0);
 }
 
-static bool fold_field(struct translator *t, const struct field *field)
+static bool fold_field(struct translator *t, struct field *field)
 {
     struct object *object = operand_object(peek(t, 0));
     bool stable = field->hints & FIELD_STABLE;
@@ -83,7 +111,7 @@ static struct insn field_insn(const struct field *field, bool store)
 
 void translate_field(struct translator *t, enum bytecode opcode, uint16_t index)
 {
-    const struct field *field = pool_peek_field(t->top->method, index, opcode);
+    struct field *field = pool_peek_field(t->top->method, index, opcode);
     bool store = opcode == BC_PUTSTATIC || opcode == BC_PUTFIELD;
     if (opcode <= BC_PUTSTATIC)
         push_static_holder(t, field);
@@ -109,7 +137,8 @@ static bool fold_element(struct translator *t, char kind)
 {
     struct operand array = *peek(t, 1), index = *peek(t, 0);
     struct object *object = operand_object(&array);
-    if (!object || !array.stable_rank || !index.is_constant || (uint32_t)index.value.i >= (uint32_t)object->length)
+    if (!object || !array.stable_rank || !index.is_constant ||
+        (uint32_t)index.value.i >= (uint32_t)object->length)
         return false;
     union value value = value_load(ELEMENTS(object, char) + (size_t)index.value.i * kind_size(kind), kind);
     if (value.bits == 0)
@@ -125,13 +154,15 @@ void translate_array_load(struct translator *t, char kind)
     if (fold_element(t, kind))
         return;
     uint16_t array = use(t, 1), index = use(t, 0);
-    emit_value(t, (struct insn){ .opcode = op_for_load(OP_ELEMENT_I8, kind), .b = array, .c = index }, 2, kind);
+    emit_value(t, (struct insn){ .opcode = op_for_load(OP_ELEMENT_I8, kind), .b = array, .c = index }, 2,
+               kind);
 }
 
 void translate_array_store(struct translator *t, char kind)
 {
     bool needs_checks = kind == 'L' && (!peek(t, 0)->is_constant || peek(t, 0)->non_null);
-    enum opcode opcode = needs_checks ? OP_SET_ELEMENT_REF : OP_SET_ELEMENT_8 + __builtin_ctz(kind_size(kind));
+    enum opcode opcode =
+        needs_checks ? OP_SET_ELEMENT_REF : OP_SET_ELEMENT_8 + __builtin_ctz(kind_size(kind));
     uint16_t array = use(t, 2), index = use(t, 1), value = use(t, 0);
     emit(t, (struct insn){ .opcode = opcode, .a = value, .b = array, .c = index });
     drop(t, 3);
@@ -143,7 +174,9 @@ void translate_array_length(struct translator *t)
     if (array)
         *peek(t, 0) = constant_operand('I', INT_VALUE(array->length));
     else
-        emit_value(t, (struct insn){ .opcode = OP_LOAD_32, .b = use(t, 0), .x = offsetof(struct object, length) }, 1, 'I');
+        emit_value(
+            t, (struct insn){ .opcode = OP_LOAD_32, .b = use(t, 0), .x = offsetof(struct object, length) }, 1,
+            'I');
 }
 
 static void emit_allocation(struct translator *t, struct insn insn, unsigned operands, struct class *class)
@@ -180,7 +213,8 @@ static bool is_null(const struct operand *operand)
 
 static bool is_known_subtype(const struct operand *operand, const struct class *class)
 {
-    return class && (class == JDK_CLASS_OF(object) || (operand->class && class_is_subtype(operand->class, class)));
+    return class &&
+           (class == JDK_CLASS_OF(object) || (operand->class && class_is_subtype(operand->class, class)));
 }
 
 static bool is_final_class(const struct class *class)
@@ -192,7 +226,10 @@ void translate_check_cast(struct translator *t, struct class *class)
 {
     if (is_null(peek(t, 0)) || is_known_subtype(peek(t, 0), class))
         return;
-    emit(t, (struct insn){ .opcode = OP_CHECK_CAST, .link = class ? 0 : OP_LINK, .b = use(t, 0), .x = class ? class->index : 0 });
+    emit(t, (struct insn){ .opcode = OP_CHECK_CAST,
+                           .link = class ? 0 : OP_LINK,
+                           .b = use(t, 0),
+                           .x = class ? class->index : 0 });
     if (class && !peek(t, 0)->exact) {
         peek(t, 0)->class = class;
         peek(t, 0)->exact = is_final_class(class);
@@ -208,7 +245,11 @@ void translate_instance_of(struct translator *t, struct class *class)
         return;
     }
     enum opcode opcode = class && is_final_class(class) ? OP_INSTANCE_OF_FINAL : OP_INSTANCE_OF;
-    emit_value(t, (struct insn){ .opcode = opcode, .link = class ? 0 : OP_LINK, .b = use(t, 0), .x = class ? class->index : 0 }, 1, 'Z');
+    emit_value(
+        t,
+        (struct insn){
+            .opcode = opcode, .link = class ? 0 : OP_LINK, .b = use(t, 0), .x = class ? class->index : 0 },
+        1, 'Z');
 }
 
 void emit_null_check(struct translator *t, unsigned depth)

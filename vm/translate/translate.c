@@ -11,14 +11,20 @@ static struct translator translator;
 static void reset(struct translator *t, struct method *method, uint32_t generation)
 {
     struct ir *ir = &t->ir;
-    ir->insns.count = ir->scopes.count = ir->ref_lists.count = ir->catches.count = ir->loop_entries.count = 0;
-    t->cold_insns.count = t->stack.count = 0;
-    ir->label_count = ir->register_count = 0;
-    *t = (struct translator){ .ir = *ir, .cold_insns = t->cold_insns, .stack = t->stack, .arena = t->arena,
-                              .out = &ir->insns, .root = method, .generation = generation };
+    ir->insns.count = ir->scopes.count = ir->ref_nodes.count = ir->catches.count = ir->loop_entries.count = 0;
+    t->cold_insns.count = t->stack.count = t->stack_nodes.count = 0;
+    ir->label_count = ir->register_count = ir->call_count = 0;
+    *t = (struct translator){ .ir = *ir,
+                              .cold_insns = t->cold_insns,
+                              .stack = t->stack,
+                              .stack_nodes = t->stack_nodes,
+                              .arena = t->arena,
+                              .out = &ir->insns,
+                              .root = method,
+                              .generation = generation };
     arena_reset(&t->arena);
     VECTOR_PUSH(&ir->scopes, (struct scope){ method });
-    VECTOR_PUSH(&ir->ref_lists, 0);
+    VECTOR_PUSH(&ir->ref_nodes, (struct ref_node){ 0 });
     VECTOR_PUSH(&ir->catches, (struct catch_clause){ NO_CATCH });
 }
 
@@ -26,13 +32,14 @@ static void emit_prologue(struct translator *t)
 {
     struct activation *root = t->top;
     const struct builtin *builtin = builtin_find(root->method);
-    memcpy(root->refs, root->flow.parameter_refs, root->flow.ref_words * sizeof *root->refs);
+    set_local_refs(t, root->flow.parameter_refs);
     if (builtin)
         emit(t, (struct insn){ .opcode = OP_INTRINSIC, .word.pointer = builtin->intrinsic });
     if (!(root->method->access & ACC_SYNCHRONIZED))
         return;
     const struct class *holder = root->method->holder;
-    push(t, method_is_static(root->method) ? object_operand(class_mirror(holder), holder->mirror) : register_operand('L', 0));
+    push(t, method_is_static(root->method) ? object_operand(class_mirror(holder), holder->mirror)
+                                           : register_operand('L', 0));
     emit(t, (struct insn){ .opcode = OP_LOCK, .b = use(t, 0) });
     drop(t, 1);
 }
@@ -90,7 +97,8 @@ bool translate_first(struct method *method)
     return method->code || translate(method, 0);
 }
 
-const struct op *translate_again(struct method *method, const struct code *hot, const struct block_profile *loop)
+const struct op *translate_again(struct method *method, const struct code *hot,
+                                 const struct block_profile *loop)
 {
     MUTEX_SCOPE(&translator_lock);
     if (method->code == hot)

@@ -42,6 +42,7 @@ struct activation {
     uint16_t *homes;        /* each local's register, or NO_HOME */
     struct operand *locals; /* what loading each gives */
     uint64_t *refs;         /* the locals that hold references now */
+    uint32_t ref_list;      /* their registers and those of the callers' locals, or NO_REFS until asked for */
     struct block_state *states;
     uint32_t lowest_pending[2]; /* of hot and of cold blocks */
     const struct block *block;
@@ -72,8 +73,8 @@ struct translator {
     struct method *root;
     struct arena arena;
     uint32_t generation;
-    uint32_t catches;   /* those of the outermost activation's block */
-    uint32_t last_refs; /* the newest list in `ir.ref_lists` */
+    uint32_t catches;             /* those of the outermost activation's block */
+    VECTOR(uint32_t) stack_nodes; /* of the newest list of references, from the bottom of the stack */
     uint32_t inlined_size;
     bool reachable; /* false once the current block has ended */
     bool block_counted;
@@ -141,14 +142,19 @@ struct insn *emit(struct translator *t, struct insn insn);
 /* Emits it, replaces the top `operands` by its result of `kind`, and returns that. */
 struct operand *emit_value(struct translator *t, struct insn insn, unsigned operands, char kind);
 void emit_jump(struct translator *t, label_t label);
-/* The registers that hold references now, as an index into `ir.ref_lists`. */
-uint32_t current_refs(struct translator *t);
 /* Counts the current block, so that the method is translated again if it turns out to be hot. */
 void emit_count(struct translator *t, bool can_transfer);
 /* Keeps an object alive for as long as the code, and returns its root. */
 ref_t *retain_object(struct translator *t, struct object *object);
 /* Whether the class lives as long as the code, without being kept alive by it. */
 bool outlives_code(const struct translator *t, const struct class *class);
+
+/* ref_maps.c */
+/* Says which of the activation's locals hold references. */
+void set_local_refs(struct translator *t, const uint64_t *refs);
+void set_local_ref(struct translator *t, uint16_t local, bool is_reference);
+/* The registers that hold references now, as a list in `ir.ref_nodes`. */
+uint32_t current_refs(struct translator *t);
 
 /* locals.c */
 void locals_init(struct translator *t, struct activation *activation);

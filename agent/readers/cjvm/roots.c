@@ -52,10 +52,13 @@ static void report_frames(struct root_walk *walk, target_addr thread)
         if (call->is_inlined || (stack.top_has_no_map && call->frame == stack.items[0].frame))
             continue;
         walk->next.frame = call - stack.items;
-        if (!call->references)
+        if (!call->ref_nodes)
             report_arguments(walk, call);
-        for (unsigned i = memory_u16(vm->memory, call->references); i > 0; i--)
-            report_slot(walk, call->frame + memory_u16(vm->memory, call->references + 2 * i) * SLOT_SIZE);
+        for (uint32_t at = call->first_ref, count = 0; at && count <= UINT16_MAX; count++) {
+            target_addr node = call->ref_nodes + at * VM_CONSTANT(vm, ref_node_size);
+            report_slot(walk, call->frame + VM_FIELD(vm, node, ref_node_reg) * SLOT_SIZE);
+            at = VM_FIELD(vm, node, ref_node_next);
+        }
     }
     walk->next.frame = -1;
 }

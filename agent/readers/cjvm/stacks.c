@@ -106,8 +106,8 @@ static bool add_calls(struct vm *vm, struct vm_stack *stack, target_addr frame, 
                       target_addr pc)
 {
     target_addr code = code_at(vm, method, pc), site = code ? site_at(vm, code, pc) : 0;
-    target_addr references =
-        site ? VM_FIELD(vm, code, code_ref_lists) + VM_FIELD(vm, site, site_refs) * sizeof(uint16_t) : 0;
+    target_addr nodes = site ? VM_FIELD(vm, code, code_ref_nodes) : 0;
+    uint32_t first = VM_FIELD(vm, site, site_refs);
     uint64_t scope = VM_FIELD(vm, site, site_scope), bci = VM_FIELD(vm, site, site_bci);
     for (int depth = 0; depth < MAX_INLINING_DEPTH; depth++) {
         target_addr inlined =
@@ -116,7 +116,8 @@ static bool add_calls(struct vm *vm, struct vm_stack *stack, target_addr frame, 
             method_at(vm, inlined ? VM_FIELD(vm, inlined, scope_method) : method);
         if (!called)
             return false;
-        VECTOR_PUSH(stack, (struct vm_call){ called, line_at(called, bci), inlined != 0, frame, references });
+        VECTOR_PUSH(stack,
+                    (struct vm_call){ called, line_at(called, bci), inlined != 0, frame, nodes, first });
         if (!inlined)
             return true;
         bci = VM_FIELD(vm, inlined, scope_parent_bci);
@@ -168,7 +169,7 @@ static void walk_from_registers(struct vm *vm, target_addr thread, const struct 
     if (stack->gap && stack->count < limit) {
         stack->count = 0;
         stack->gap = "it was caught inside the interpreter";
-    } else if (stack->count && stack->items[0].frame == frame && !stack->items[0].references) {
+    } else if (stack->count && stack->items[0].frame == frame && !stack->items[0].ref_nodes) {
         stack->items[0].line = MODEL_UNKNOWN;
     }
     stack->top_has_no_map = true;

@@ -118,8 +118,8 @@ struct vm_call {
     int32_t line;
     bool is_inlined;
     target_addr frame;
-    target_addr
-        references; /* the frame's list of registers that hold them; 0 when it has just its arguments */
+    target_addr ref_nodes; /* 0 when the frame has just its arguments */
+    uint32_t first_ref;    /* the node that begins its list of registers with references */
 };
 
 struct vm_stack {
