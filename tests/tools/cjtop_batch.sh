@@ -5,10 +5,19 @@
 # shellcheck disable=SC2016 # jq has variables of its own
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
+# shellcheck source=tests/support/deploy.sh
+source "$ROOT/tests/support/deploy.sh"
 use_jvm "$1"
 
 counter() {
     cjcmd "$PID" PerfCounter.print | sed -n "s/^$1=//p"
+}
+
+# The columns YGC, FGC and CGC, as far as they have a figure, as a JSON array.
+jstat_counts() {
+    stock jstat -gcutil "$PID" | awk '
+        NR == 1 { for (i = 1; i <= NF; i++) is_count[i] = $i ~ /^[YFC]GC$/ }
+        NR == 2 { for (i = 1; i <= NF; i++) if (is_count[i] && $i != "-") print $i }' | jq -s .
 }
 
 # await_finding KIND [OPTION...]: leaves in OUT the first sample that has one.
@@ -85,6 +94,17 @@ test_deadlocks_are_found_without_a_safepoint() {
     assert_unharmed
 }
 
+test_names_ids_and_states_are_those_of_jstack() {
+    start_jvm Tangle
+    local name nid state expected
+    expected=$(stock jstack "$PID" | sed -nE '/^"(main|waiter|(monitor|lock|mixed|teller|clerk)[^"]*)" #/ {
+        N; s/^"([^"]*)".* nid=([^ ]*) .*State: ([A-Z_]*).*/\1 \2 \3/p }' |
+        while read -r name nid state; do echo "$name $((nid)) $state"; done | sort)
+    assert_equal "$(wc -l <<<"$expected")" 18 "threads in jstack"
+    run cjtop --json -n 1 -d 50ms "$PID"
+    assert_equal "$(jq -r '.threads[] | "\(.name) \(.nid) \(.state)"' <<<"$OUT" | grep -Fx "$expected" | sort)" "$expected"
+}
+
 test_a_rising_heap_is_found() {
     start_jvm Leak rise
     await_finding rising_heap
@@ -107,7 +127,7 @@ test_a_full_heap_is_found() {
     assert_json '.heap_used > 0.8 * .heap_max'
 }
 
-test_a_healthy_jvm_has_no_findings_and_the_heap_of_the_counters() {
+test_a_healthy_jvm_has_no_findings_and_the_collections_of_jstat() {
     local collector flags
     for collector in $(collectors); do
         read -ra flags <<<"$(collector_flags "$collector")"
@@ -115,7 +135,8 @@ test_a_healthy_jvm_has_no_findings_and_the_heap_of_the_counters() {
         run cjtop --json -n 1 -d 50ms "$PID"
         assert_json --arg name "${collector/ConcMarkSweep/CMS}" '.heap.collector | $name == "default" or startswith($name)'
         assert_json '.findings == [] and .reads_memory and .heap_max == 67108864'
-        assert_json '.heap_used > 8388608 and .heap_used < 40000000 and ([.collectors[].count] | add) > 0'
+        assert_json '.heap_used > 8388608 and .heap_used < 40000000'
+        assert_json --argjson counts "$(jstat_counts)" '[.collectors[].count] == $counts'
         stop_process
     done
 }
@@ -157,6 +178,16 @@ test_several_jvms_are_listed() {
     assert_match "^ *$PID root +[0-9.]+ +[0-9.]+M .* Hot$" "$(grep -A1 THREADS <<<"$OUT")"
     run cjtop --json -n 1 -d 50ms
     assert_json '(.jvms | map(.name) | sort) == ["Hot", "Idle"] and all(.jvms[]; .threads > 3 and .resident_bytes > 1e6)'
+}
+
+test_another_users_jvm_is_listed_but_not_opened() {
+    needs_root
+    publish_files
+    start_wrapped "${AS_NOBODY[@]}" -- Idle
+    start_jvm Crowd 1
+    run "${AS_NOBODY[@]}" cjtop --json -n 1 -d 50ms
+    assert_json '(.jvms | map([.user, .heap_used != null, .resident_bytes > 0]) | sort) == [["nobody", true, true], ["root", false, true]]'
+    run_fails 1 'belongs to user 0' "${AS_NOBODY[@]}" cjtop -n 1 "$PID"
 }
 
 test_save_keeps_the_evidence() {

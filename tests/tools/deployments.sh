@@ -20,6 +20,8 @@ check_tools() {
     assert_json '[.spaces[] | select(.name != "metaspace") | .used] | add > 0'
     run "$@" cjinfo -flag MaxHeapSize "$PID"
     assert_line -XX:MaxHeapSize=67108864
+    run "$@" cjtop --json -n 1 -d 50ms "$PID"
+    assert_json 'any(.threads[]; .name == "main" and .state == "TIMED_WAITING" and (.top_frame | test("Thread.sleep")))'
     assert_equal "$(leftovers)" "" "files left behind"
     assert_unharmed
 }

@@ -33,7 +33,7 @@ static void add_space_meters(struct arena *arena, const struct model_space *spac
 static const char *collections_text(struct arena *arena, const struct sample *sample)
 {
     if (sample->vitals.collections < 0)
-        return "unknown: the JVM shares no counters";
+        return "unknown: the JVM shares no counters for them";
     const char *text = arena_format(arena, "%s of time", PERCENT_TEXT(sample->pause_share));
     for (size_t i = 0; i < MAX_COLLECTORS; i++) {
         const struct collector_totals *collector = &sample->vitals.collectors[i];
