@@ -217,8 +217,8 @@ static void write_instance(struct dump *dump, const struct model_object *object)
     at = hprof_store(at, class->id, ID);
     at = hprof_store(at, bytes, 4);
     const uint8_t *data = object->data;
-    for (const struct model_field *field = class->fields, *end = field + class->field_count; field < end;
-         field++)
+    const struct model_field *field = class->fields;
+    for (uint32_t left = class->field_count; left > 0; left--, field++)
         at = convert_value(at, data + field->offset, field->type, &encoding);
 }
 

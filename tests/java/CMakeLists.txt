@@ -17,7 +17,7 @@ foreach(native ${natives})
   add_library(java-test-${name} MODULE ${native})
   set_target_properties(java-test-${name} PROPERTIES OUTPUT_NAME ${name})
   target_include_directories(java-test-${name} SYSTEM PRIVATE ${CJVM_JDK}/include ${CJVM_JDK}/include/linux)
-  target_compile_options(java-test-${name} PRIVATE -Wno-missing-prototypes)
+  target_compile_options(java-test-${name} PRIVATE -Wno-missing-prototypes -fno-sanitize=all) # HotSpot loads it too
   add_dependencies(java-tests java-test-${name})
 endforeach()
 

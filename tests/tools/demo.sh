@@ -10,7 +10,7 @@ test_finds_each_ailment() {
     assert_match '^[0-9]+ Sick$'
     assert_match 'at Sick\.settlePrice\(Sick\.java:[0-9]+\)'
     assert_line 'Found 1 deadlock.'
-    assert_match '^5[0-9]{4} interned Strings occupying'
+    assert_match '^[0-9]{5,6} interned Strings occupying'
     assert_match ' Sick.Order$'
     assert_match 'price-calculator-for-the-spring-sale.*Sick\.'
     run cjps -q

@@ -1,3 +1,3 @@
-add_executable(cjava main.c)
+add_executable(cjava main.c sanitizer.c)
 target_compile_definitions(cjava PRIVATE CJVM_JDK="${CJVM_JDK}")
 target_link_libraries(cjava PRIVATE agent ${CMAKE_DL_LIBS})

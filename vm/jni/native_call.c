@@ -89,7 +89,9 @@ static union value java_result(char kind, uint64_t bits)
     }
 }
 
-union value jni_call_native(struct thread *self, struct method *method, union value *args)
+/* The native is called by the ABI, not by its C type. */
+__attribute__((no_sanitize("function"))) union value jni_call_native(struct thread *self,
+                                                                     struct method *method, union value *args)
 {
     struct native_link *link = link_of(method);
     void *function = LOAD_RELAXED(link->function);

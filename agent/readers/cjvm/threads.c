@@ -83,7 +83,10 @@ static struct model_lock awaited_lock(struct vm *vm, struct arena *arena, const 
     enum model_lock_kind kind = thread->state != MODEL_THREAD_BLOCKED ? MODEL_LOCK_WAITING_ON
                                 : is_in_object_wait(thread)           ? MODEL_LOCK_WAITING_TO_RELOCK
                                                                       : MODEL_LOCK_WAITING_TO_LOCK;
-    return lock_on(vm, arena, kind, vm_decode(vm, VM_FIELD(vm, thread->address, thread_monitor_object)));
+    struct model_lock lock =
+        lock_on(vm, arena, kind, vm_decode(vm, VM_FIELD(vm, thread->address, thread_monitor_object)));
+    lock.monitor = lock.object; /* the VM knows a monitor by its object */
+    return lock;
 }
 
 static void read_locks(struct vm *vm, struct arena *arena, struct model_thread *thread,
