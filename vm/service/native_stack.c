@@ -1,16 +1,16 @@
 #include "vm/service/native_stack.h"
 
-#include "agent/base/macros.h"
+#include "agent/base/alloc.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>
 #include <execinfo.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
+#include <ucontext.h>
 #include <unistd.h>
 
-enum { MAX_FRAMES = 100 };
+enum { MAX_FRAMES = 100, STACK_SIZE = 4 * MIB };
 
 /* Linking libdw would slow every start of the VM, for the sake of a report that is hardly ever written. */
 #define DW(function) ((typeof(function) *)dlsym(library, #function))
@@ -40,29 +40,46 @@ static void write_symbol(FILE *out, void *library, Dwfl *symbols, uintptr_t pc)
         fprintf(out, " (%s:%d)", basename(file), line);
 }
 
-void native_stack_write(FILE *out, uintptr_t pc)
-{
+static struct {
+    FILE *out;
     void *frames[MAX_FRAMES];
-    int count = backtrace(frames, MAX_FRAMES), first = 0;
-    while (first < count && (uintptr_t)frames[first] != pc)
-        first++;
-    first = first < count ? first : 0;
+    int first, count;
+} trace;
 
+static void write_trace(void)
+{
     /* Otherwise libdw would ask a server for missing symbols. */
     unsetenv("DEBUGINFOD_URLS");
     void *library = dlopen("libdw.so.1", RTLD_NOW);
     Dwfl *symbols = library ? open_symbols(library) : NULL;
-    for (int i = first; i < count; i++) {
+    for (int i = trace.first; i < trace.count; i++) {
+        char *pc = trace.frames[i];
         Dl_info place;
-        if (dladdr(frames[i], &place))
-            fprintf(out, "C  [%s+%#tx]", basename(place.dli_fname),
-                    (char *)frames[i] - (char *)place.dli_fbase);
+        if (dladdr(pc, &place))
+            fprintf(trace.out, "C  [%s+%#tx]", basename(place.dli_fname), pc - (char *)place.dli_fbase);
         else
-            fprintf(out, "C  0x%016" PRIxPTR, (uintptr_t)frames[i]);
+            fprintf(trace.out, "C  0x%016" PRIxPTR, (uintptr_t)pc);
         /* A return address may already belong to the next line. */
         if (symbols)
-            write_symbol(out, library, symbols, (uintptr_t)frames[i] - (i > first));
-        fputc('\n', out);
-        fflush(out);
+            write_symbol(trace.out, library, symbols, (uintptr_t)pc - (i > trace.first));
+        fputc('\n', trace.out);
+        fflush(trace.out);
     }
+}
+
+void native_stack_write(FILE *out, uintptr_t pc)
+{
+    trace.out = out;
+    trace.count = backtrace(trace.frames, MAX_FRAMES);
+    for (int i = trace.count - 1; i >= 0; i--)
+        if ((uintptr_t)trace.frames[i] == pc)
+            trace.first = i;
+
+    /* libdw needs more stack than a thread that crashed may have left. */
+    static ucontext_t caller, roomy;
+    getcontext(&roomy);
+    roomy.uc_link = &caller;
+    roomy.uc_stack = (stack_t){ .ss_sp = must_alloc(STACK_SIZE, 1), .ss_size = STACK_SIZE };
+    makecontext(&roomy, write_trace, 0);
+    swapcontext(&caller, &roomy);
 }
