@@ -18,6 +18,45 @@ test_a_dump_is_private_and_replaces_nothing() {
     assert_unharmed
 }
 
+# The page faults of the children that the JVM has waited for.
+faults_of_children() { cut -d' ' -f11 "/proc/$PID/stat"; }
+
+test_forks_only_when_there_is_room() {
+    start_jvm -Xms64m Hoard
+    sed -E 's/^(MemAvailable: *)[0-9]+/\1 65536/' /proc/meminfo >meminfo
+    mount --bind meminfo /proc/meminfo
+    try jattach "$PID" inspectheap -all
+    umount /proc/meminfo
+    assert_match ' 20000 +480000 +Hoard.Item$'
+    assert_equal "$(faults_of_children)" 0
+    run jattach "$PID" inspectheap -all
+    assert_match ' 20000 +480000 +Hoard.Item$'
+    assert_between "$(faults_of_children)" 1 1000000
+}
+
+keep_dumping() { while jattach "$1" jcmd "GC.heap_dump -all -gz=9 -overwrite $PWD/heap.gz"; do :; done; }
+
+# Sets CHILD to a snapshot of the JVM $1 that it has stopped.
+catch_snapshot() {
+    CHILD=$(cat /proc/"$1"/task/*/children 2>/dev/null | tr -d ' ') &&
+        grep -qsx cjvm-snapshot "/proc/$CHILD/comm" &&
+        kill -STOP "$CHILD" 2>/dev/null &&
+        wait_until eval "has_ended $CHILD || grep -qs '^State:.T' /proc/$CHILD/status" &&
+        is_running "$CHILD"
+}
+
+test_a_snapshot_holds_nothing_and_dies_with_the_vm() {
+    start_jvm Hoard
+    local jvm=$PID
+    start_process keep_dumping "$jvm"
+    wait_until catch_snapshot "$jvm"
+    assert_no_match 'socket|log\.|/dev/null|modules' "$(readlink /proc/"$CHILD"/fd/*)"
+    run jattach "$jvm" jcmd GC.run
+    assert_match 'response code = 0'
+    stop_process "$jvm"
+    wait_until has_ended "$CHILD"
+}
+
 test_a_full_disk_leaves_no_file() {
     mkdir small
     mount -t tmpfs -o size=1m tmpfs small

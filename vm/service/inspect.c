@@ -66,12 +66,12 @@ static void close_all_but(int first, int second)
 /* The child is the kernel's first choice when memory runs out, and does not outlive the VM. */
 static void become_expendable(pid_t parent)
 {
-    prctl(PR_SET_NAME, "cjvm-snapshot");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         _exit(EXIT_FAILURE);
     AUTO_CLOSE int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
     file_write_all(score, "1000", 4);
+    prctl(PR_SET_NAME, "cjvm-snapshot");
 }
 
 _Noreturn static void run_child(const struct inspection *inspection, pid_t parent, int file, int results)
