@@ -87,6 +87,16 @@ static void add_entry(struct footprint *footprint, int pagemap, const struct sma
     move(&left, &footprint->parts[entry->is_file ? FOOTPRINT_FILES : FOOTPRINT_OTHER], left);
 }
 
+/* Of these parts only the size is known. They are written when made, so all of each is in memory or in swap.
+ */
+static void take_from_malloc(struct footprint *footprint, int part, int64_t bytes)
+{
+    struct footprint_size *other = &footprint->parts[FOOTPRINT_OTHER];
+    int64_t resident = MIN(bytes, other->resident);
+    if (bytes > 0)
+        move(other, &footprint->parts[part], (struct footprint_size){ resident, bytes - resident });
+}
+
 static int compare_areas(const void *left, const void *right)
 {
     const struct model_area *a = left, *b = right;
@@ -110,11 +120,8 @@ bool footprint_measure(const struct process *process, struct model_areas *areas,
             area++;
         add_entry(footprint, pagemap, &entry, area, end);
     }
-    /* Direct buffers come from malloc and are zeroed when made, so all of each is in memory or in swap. */
-    struct footprint_size *other = &footprint->parts[FOOTPRINT_OTHER];
-    int64_t direct = MAX(areas->direct_buffer_bytes, 0), resident = MIN(direct, other->resident);
-    move(other, &footprint->parts[FOOTPRINT_DIRECT_BUFFERS],
-         (struct footprint_size){ resident, direct - resident });
+    take_from_malloc(footprint, FOOTPRINT_DIRECT_BUFFERS, areas->direct_buffer_bytes);
+    take_from_malloc(footprint, MODEL_AREA_METASPACE, areas->malloced_metaspace_bytes);
     return true;
 }
 

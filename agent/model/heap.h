@@ -90,4 +90,5 @@ struct model_areas {
     struct model_area *items;
     size_t count;
     int64_t direct_buffer_bytes;
+    int64_t malloced_metaspace_bytes; /* for a VM whose metaspace has no ranges of its own */
 };

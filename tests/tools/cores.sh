@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --core: a dead JVM gives the reports that it gave alive.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
@@ -45,7 +45,7 @@ test_gcore_here_and_on_another_machine() {
     start_small_jvm -Xbatch Layers
     remember_reports
     take_gcore
-    awk '$NF ~ /^\// { print $NF }' "/proc/$PID/maps" | grep -E '\.(so[.0-9]*|jsa)$' | sort -u >files
+    awk '$NF ~ /^\// { print $NF }' "/proc/$PID/maps" | grep -E '(\.so[.0-9]*|\.jsa|/modules)$' | sort -u >files
     stop_process
     assert_same_reports
     run cjstack -m --core core

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # -F: what is read from a quiet JVM's memory equals what the JVM says of itself.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"

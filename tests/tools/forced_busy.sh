@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A JVM that compiles, collects, unloads classes and starts threads is read rightly, and is left healthy by tools
 # that finish and by tools that are killed. The variant "17-soak" has the full counts.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25 17-soak
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"

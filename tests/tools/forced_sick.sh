@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # JVMs that cannot answer are read from their memory, and reading does a busy JVM no harm.
-# variants: 17
+# variants: cjvm 17
 # long-variants: 8 11 21 25
 # shellcheck source=tests/support/test.sh
 source "$(dirname "$0")/../support/test.sh"
@@ -31,7 +31,9 @@ test_a_stopped_jvm_is_read_at_once_and_stays_stopped() {
 
 test_attach_disabled_and_no_counters() {
     echo +DisableAttachMechanism >flags
-    start_jvm -XX:Flags=flags -XX:-UsePerfData Tangle
+    local hidden=-XX:Flags=flags
+    [[ $JVM != cjvm ]] || hidden=-XX:+DisableAttachMechanism
+    start_jvm $hidden -XX:-UsePerfData Tangle
     run cjstack --timeout 10m --blockers "$PID"
     assert_stderr 'reading its memory instead'
     assert_match '"clerk" blocks 3 threads'
@@ -47,7 +49,7 @@ test_counters_that_are_not_shared() {
     assert_json '.. | .FGC? | select(. != null) == 1'
 }
 
-names_stubborn() { run cjstack -F "$PID" && [[ $OUT == *'reach a safepoint:'* ]]; }
+names_a_latecomer() { run cjstack -F "$PID" && [[ $OUT == *'reach a safepoint:'* ]]; }
 
 test_names_the_thread_that_holds_up_a_safepoint() {
     [[ $JVM != cjvm ]] || skip "cjvm polls in every loop"
@@ -55,18 +57,21 @@ test_names_the_thread_that_holds_up_a_safepoint() {
         -XX:GuaranteedSafepointInterval=0 -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Stubborn::grind Stubborn
     run cjstack --timeout 1s "$PID"
     assert_stderr 'reading its memory instead: .*did not answer'
-    wait_until names_stubborn
+    wait_until names_a_latecomer
     assert_match '^  "stubborn" at Stubborn.grind\(Stubborn.java:[0-9]+\)$'
     run cjstack -F --json "$PID"
     assert_json '[.threads[] | select(.delays_safepoint)] | length == 1 and
         (.[0] | .stack_gap == null and .frames[-1].method == "run" and .locks[0].kind == "locked")'
 }
 
-test_a_jvm_that_a_debugger_holds() {
-    start_jvm Tangle
-    hold_thread teller
-    run cjstack -F "$PID"
-    assert_line "Found 3 deadlocks."
+test_a_thread_that_a_debugger_holds() {
+    start_jvm -Xint Hot spinner
+    hold_thread spinner
+    run cjstack --timeout 1s "$PID"
+    assert_stderr 'reading its memory instead: .*did not answer'
+    wait_until names_a_latecomer
+    assert_match '^  "spinner"'
+    assert_match '^	at Hot.main\('
 }
 
 test_missing_rights_name_the_remedy() {

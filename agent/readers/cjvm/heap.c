@@ -108,5 +108,6 @@ bool cjvm_areas(struct reader *reader, struct arena *arena, struct model_areas *
                                                         start + VM_FIELD(vm, *thread, thread_mapping_size) };
     }
     out->direct_buffer_bytes = library_direct_buffer_bytes(reader);
+    out->malloced_metaspace_bytes = read_metaspace(vm).used;
     return true;
 }

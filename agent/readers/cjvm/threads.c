@@ -168,8 +168,7 @@ bool cjvm_threads(struct reader *reader, struct arena *arena, unsigned detail, s
     enum memory_kind kind = memory_kind(vm->memory);
     bool collecting = reader_is_collecting(reader);
     if (collecting)
-        reader->gap = out->gap =
-            "a collection is moving objects, so locks are left out and names may be wrong";
+        out->gap = "the JVM is in the middle of a collection, so locks are left out and names may be wrong";
     out->time = kind == MEMORY_CORE ? 0 : time(NULL);
     out->safepoint_pending = kind != MEMORY_SELF && !collecting && VM_VARIABLE(vm, safepoint_requested);
     out->items = ARENA_ARRAY(arena, struct model_thread, list.count);

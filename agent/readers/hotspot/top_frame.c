@@ -9,7 +9,7 @@ enum {
     MAX_SCANNED_WORDS = 1024,
     MAX_C_FRAMES = 32,
     MAX_POLL_INSTRUCTIONS = 5,
-    CODE_BEFORE = 3,
+    CODE_BEFORE = 40,
     CODE_AFTER = 48
 };
 enum { PUSH_FP = 0x55, POP_FP = 0x5D, RETURN = 0xC3, CALL = 0xE8 };
@@ -59,10 +59,14 @@ static uint64_t built_size(struct hotspot *vm, const struct hs_blob *blob, targe
     if (pc < blob->code + GET(vm, blob->address, blob_frame_complete)) {
         bool reserving = match(code, reserve, COUNT_OF(reserve));
         if (match(code, copy_sp, COUNT_OF(copy_sp)) ||
-            (reserving && (code[-1] == PUSH_FP || match(window, copy_sp, COUNT_OF(copy_sp)))))
+            (reserving && (code[-1] == PUSH_FP || match(code - 3, copy_sp, COUNT_OF(copy_sp)))))
             return 8;
-        *fp_is_saved = false;
-        return match(code, store_fp, COUNT_OF(store_fp)) ? blob->frame_size - 8 : 0;
+        /* An entry barrier may follow, before the frame counts as complete. */
+        bool reserved = false;
+        for (size_t back = 4; back <= MIN(CODE_BEFORE, pc - blob->code); back++)
+            reserved |= match(code - back, reserve, COUNT_OF(reserve)) != NULL;
+        *fp_is_saved = reserved && !match(code, store_fp, COUNT_OF(store_fp));
+        return reserved ? blob->frame_size - 8 : 0;
     }
     *fp_is_saved = !is_about_to_return(code);
     return *fp_is_saved ? blob->frame_size - 8 : 0;
