@@ -3,9 +3,11 @@
 #include "agent/base/alloc.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Chunks start small, since a hidden class has an arena to itself, and grow with the arena. */
-enum { SMALLEST_CHUNK = 2 * KIB, LARGEST_CHUNK = 256 * KIB };
+enum { SMALLEST_CHUNK = 2 * KIB, POPULATED_CHUNK = 64 * KIB, LARGEST_CHUNK = 256 * KIB };
 
 struct arena_chunk {
     struct arena_chunk *next;
@@ -33,6 +35,10 @@ void *arena_alloc(struct arena *arena, size_t size)
             return add_chunk(arena, size);
         arena->next = add_chunk(arena, chunk_size);
         arena->end = arena->next + chunk_size;
+        /* One call costs far less than a fault for each page. */
+        if (chunk_size >= POPULATED_CHUNK)
+            madvise((void *)align_down((uintptr_t)arena->next, getpagesize()), chunk_size,
+                    MADV_POPULATE_WRITE);
     }
     void *block = arena->next;
     arena->next += size;

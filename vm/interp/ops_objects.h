@@ -151,6 +151,12 @@ BODY(NEW_ARRAY)
     return LIKELY(array) ? produce(m, REF_VALUE(array)) : slow_new_array;
 }
 
+BODY(FILL_ARRAY)
+{
+    memcpy(ELEMENTS(ref_decode(source_ref(m)), char), m->ip->words[0].pointer, m->ip->x);
+    return NULL;
+}
+
 BODY(NEW_MULTI_ARRAY)
 {
     return slow_new_multi_array;

@@ -124,7 +124,7 @@ void translate_switch(struct translator *t)
 {
     struct bytecode_switch table = bytecode_switch(t->top->flow.code, t->top->bci);
     if (peek(t, 0)->is_constant) {
-        end_with_jump(t, successor_for_key(&table, VECTOR_POP(&t->stack).value.i));
+        end_with_jump(t, successor_for_key(&table, pop(t).value.i));
         return;
     }
     settle_for_successors(t, 1);
@@ -165,7 +165,7 @@ static void begin_block(struct translator *t, uint32_t index, bool cold)
     state->status = BLOCK_DONE;
     activation->bci = block->start;
     set_local_refs(t, block->refs);
-    t->stack.count = activation->stack_base;
+    drop(t, t->stack.count - activation->stack_base);
     for (uint32_t i = 0; i < state->depth; i++)
         push(t, state->stack[i]);
     t->out = cold || activation->cold ? &t->cold_insns : &t->ir.insns;
@@ -184,17 +184,21 @@ static void begin_block(struct translator *t, uint32_t index, bool cold)
         emit_count(t, can_transfer);
 }
 
+struct instruction take_instruction(struct activation *activation)
+{
+    activation->bci = activation->next_bci;
+    activation->next_bci += activation->next->length;
+    return *activation->next++;
+}
+
 static void translate_block(struct translator *t, uint32_t index, bool cold)
 {
     struct activation *activation = t->top;
     begin_block(t, index, cold);
     activation->next_bci = activation->block->start;
-    for (const struct instruction *instruction = activation->block->first;
-         t->reachable && instruction <= activation->block->last; instruction++) {
-        activation->bci = activation->next_bci;
-        activation->next_bci += instruction->length;
-        translate_instruction(t, *instruction);
-    }
+    activation->next = activation->block->first;
+    while (t->reachable && activation->next <= activation->block->last)
+        translate_instruction(t, take_instruction(activation));
     if (t->reachable)
         end_with_jump(t, 0);
 }

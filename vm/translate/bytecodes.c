@@ -2,16 +2,37 @@
 #include "vm/loader/pool.h"
 #include "vm/translate/translator.h"
 
-static void push_literal(struct translator *t, enum bytecode opcode)
+bool literal_of(const struct translator *t, struct instruction instruction, struct operand *literal)
 {
-    if (opcode <= BC_ICONST_5)
-        push(t, constant_operand('I', INT_VALUE((int)opcode - BC_ICONST_0)));
+    int opcode = instruction.opcode;
+    enum constant_tag tag = opcode >= BC_LDC && opcode <= BC_LDC2_W
+                                ? classfile_tag(current_file(t), instruction.index)
+                                : CONSTANT_NONE;
+    if (opcode == BC_BIPUSH || opcode == BC_SIPUSH)
+        *literal = constant_operand('I', INT_VALUE(instruction.value));
+    else if (tag >= CONSTANT_INTEGER && tag <= CONSTANT_DOUBLE)
+        *literal = constant_operand("IFJD"[tag - CONSTANT_INTEGER],
+                                    pool_number(t->top->method->holder, instruction.index));
+    else if (opcode < BC_ICONST_M1 || opcode > BC_DCONST_1)
+        return false;
+    else if (opcode <= BC_ICONST_5)
+        *literal = constant_operand('I', INT_VALUE(opcode - BC_ICONST_0));
     else if (opcode <= BC_LCONST_1)
-        push(t, constant_operand('J', LONG_VALUE(opcode - BC_LCONST_0)));
+        *literal = constant_operand('J', LONG_VALUE(opcode - BC_LCONST_0));
     else if (opcode <= BC_FCONST_2)
-        push(t, constant_operand('F', (union value){ .f = opcode - BC_FCONST_0 }));
+        *literal = constant_operand('F', (union value){ .f = opcode - BC_FCONST_0 });
     else
-        push(t, constant_operand('D', (union value){ .d = opcode - BC_DCONST_0 }));
+        *literal = constant_operand('D', (union value){ .d = opcode - BC_DCONST_0 });
+    return true;
+}
+
+static void translate_literal(struct translator *t, struct instruction instruction)
+{
+    struct operand literal;
+    if (literal_of(t, instruction, &literal))
+        push(t, literal);
+    else
+        translate_constant(t, instruction.index);
 }
 
 static void consume(struct translator *t, enum opcode opcode)
@@ -23,8 +44,8 @@ static void consume(struct translator *t, enum opcode opcode)
 
 static void translate_jump(struct translator *t, enum bytecode opcode)
 {
-    /* Each jsr has its own copy of the subroutine, so null serves as the return address. A ret with nowhere to
-     * go lies in code that the verifier found unreachable. */
+    /* Each jsr has its own copy of the subroutine, so null serves as the return address. A ret with nowhere
+     * to go lies in code that the verifier found unreachable. */
     if (opcode == BC_JSR || t->top->block->successor_count == 0)
         push(t, object_operand(NULL, NULL));
     if (t->top->block->successor_count == 0)
@@ -47,15 +68,8 @@ void translate_instruction(struct translator *t, struct instruction instruction)
     case BC_ACONST_NULL:
         push(t, object_operand(NULL, NULL));
         break;
-    case BC_ICONST_M1 ... BC_DCONST_1:
-        push_literal(t, opcode);
-        break;
-    case BC_BIPUSH:
-    case BC_SIPUSH:
-        push(t, constant_operand('I', INT_VALUE(instruction.value)));
-        break;
-    case BC_LDC ... BC_LDC2_W:
-        translate_constant(t, instruction.index);
+    case BC_ICONST_M1 ... BC_LDC2_W:
+        translate_literal(t, instruction);
         break;
     case BC_ILOAD ... BC_ALOAD:
         translate_load(t, instruction.index, "IJFDA"[opcode - BC_ILOAD]);
@@ -111,7 +125,8 @@ void translate_instruction(struct translator *t, struct instruction instruction)
         translate_new_array(t, instruction);
         break;
     case BC_MULTIANEWARRAY:
-        emit_call(t, OP_NEW_MULTI_ARRAY, (union word){ .bits = instruction.index }, (struct call_shape){ instruction.value, 'L' });
+        emit_call(t, OP_NEW_MULTI_ARRAY, (union word){ .bits = instruction.index },
+                  (struct call_shape){ instruction.value, 'L' });
         break;
     case BC_ARRAYLENGTH:
         translate_array_length(t);

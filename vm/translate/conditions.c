@@ -13,7 +13,8 @@ static enum relation mirrored(enum relation relation)
 
 static bool holds(enum relation relation, int64_t left, int64_t right)
 {
-    const bool outcomes[] = { left == right, left != right, left < right, left >= right, left > right, left <= right };
+    const bool outcomes[] = { left == right, left != right, left<right, left >= right, left> right,
+                              left <= right };
     return outcomes[relation];
 }
 
@@ -34,7 +35,8 @@ static bool is_small_constant(const struct operand *operand)
 {
     if (!operand->is_constant)
         return false;
-    return operand->type == 'A' ? !operand->value.ref : operand->value.j >= INT16_MIN && operand->value.j < INT16_MAX;
+    return operand->type == 'A' ? !operand->value.ref
+                                : operand->value.j >= INT16_MIN && operand->value.j < INT16_MAX;
 }
 
 static void branch_on_integers(struct translator *t, enum relation relation)
@@ -73,20 +75,21 @@ void translate_condition(struct translator *t, enum bytecode opcode)
 /* When the comparison counts NaN as "less", "greater" is the test that NaN fails, and the other way round. */
 static void branch_on_floats(struct translator *t, enum relation relation, bool nan_is_less)
 {
-    static const uint16_t for_float[] = { OP_IF_EQ_FLOAT, OP_IF_NE_FLOAT, OP_IF_LT_FLOAT,
+    static const uint16_t for_float[] = { OP_IF_EQ_FLOAT,     OP_IF_NE_FLOAT,     OP_IF_LT_FLOAT,
                                           OP_IF_NOT_LT_FLOAT, OP_IF_NOT_LE_FLOAT, OP_IF_LE_FLOAT };
     if (nan_is_less) {
         translate_stack_shuffle(t, BC_SWAP);
         relation = mirrored(relation);
     }
-    enum opcode opcode = for_float[relation] + (peek(t, 0)->type == 'D' ? OP_IF_EQ_DOUBLE - OP_IF_EQ_FLOAT : 0);
+    enum opcode opcode =
+        for_float[relation] + (peek(t, 0)->type == 'D' ? OP_IF_EQ_DOUBLE - OP_IF_EQ_FLOAT : 0);
     end_with_branch(t, (struct insn){ .opcode = opcode }, 2);
 }
 
 void translate_comparison(struct translator *t, enum bytecode opcode)
 {
     struct activation *activation = t->top;
-    enum bytecode next = activation->next_bci < activation->block->end ? activation->flow.code->bytes[activation->next_bci] : BC_NOP;
+    enum bytecode next = activation->next <= activation->block->last ? activation->next->opcode : BC_NOP;
     if (next < BC_IFEQ || next > BC_IFLE)
         translate_binary(t, OP_ORDER_LONG + opcode - BC_LCMP, 'I');
     else if (opcode == BC_LCMP)

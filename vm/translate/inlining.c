@@ -6,7 +6,7 @@
 
 /* Sizes are in bytes of bytecode that has run. */
 enum {
-    TRIVIAL_SIZE = 12,  /* no larger than the call */
+    TRIVIAL_SIZE = 12, /* no larger than the call */
     SMALL_SIZE = 40,
     HOT_SIZE = 130,
     LARGEST_METHOD = 500, /* with what has not run */
@@ -31,7 +31,8 @@ static uint32_t size_that_ran(const struct activation *callee)
 static bool has_hot_loop(const struct activation *callee)
 {
     for (uint32_t i = 0; i < callee->flow.block_count; i++)
-        if (callee->flow.blocks[i].is_loop_header && callee->profile->blocks[i].count > 8 * callee->profile->blocks[0].count)
+        if (callee->flow.blocks[i].is_loop_header &&
+            callee->profile->blocks[i].count > 8 * callee->profile->blocks[0].count)
             return true;
     return false;
 }
@@ -47,10 +48,12 @@ static bool is_active(const struct translator *t, const struct method *method)
 /* Handlers and locks belong to whole frames, and access control reads a privileged frame's arguments. */
 static bool can_inline(struct method *method)
 {
-    if (method == jdk_methods[KNOWN_access_controller_execute] || method == jdk_methods[KNOWN_access_controller_execute_throwing])
+    if (method == jdk_methods[KNOWN_access_controller_execute] ||
+        method == jdk_methods[KNOWN_access_controller_execute_throwing])
         return false;
-    return !(method->access & (ACC_NATIVE | ACC_ABSTRACT | ACC_SYNCHRONIZED)) && !(method->hints & METHOD_DONT_INLINE) &&
-           method->file->code.handler_count == 0 && !builtin_find(method);
+    return !(method->access & (ACC_NATIVE | ACC_ABSTRACT | ACC_SYNCHRONIZED)) &&
+           !(method->hints & METHOD_DONT_INLINE) && method->file->code.handler_count == 0 &&
+           !builtin_find(method);
 }
 
 static uint32_t size_limit(const struct translator *t, bool guarded)
@@ -64,10 +67,12 @@ static uint32_t size_limit(const struct translator *t, bool guarded)
 bool should_inline(struct translator *t, struct activation *callee, struct method *method, bool guarded)
 {
     bool forced = method->hints & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM) && block_weight(t) > 0;
-    if (!can_inline(method) || t->inlined_size > FORCED_BUDGET || t->top->inline_depth >= (forced ? MAX_FORCED_DEPTH : MAX_DEPTH))
+    if (!can_inline(method) || t->inlined_size > FORCED_BUDGET ||
+        t->top->inline_depth >= (forced ? MAX_FORCED_DEPTH : MAX_DEPTH))
         return false;
     uint32_t limit = size_limit(t, guarded), length = method->file->code.length;
-    if (!method->profile || (!forced && (limit == 0 || length > MIN(limit * 5, LARGEST_METHOD) || is_active(t, method))))
+    if (!method->profile ||
+        (!forced && (limit == 0 || length > MIN(limit * 5, LARGEST_METHOD) || is_active(t, method))))
         return false;
     if (!activation_init(t, callee, method) || callee->flow.has_monitors)
         return false;
@@ -92,7 +97,7 @@ void inline_body(struct translator *t, struct activation *callee, struct inline_
     t->top = callee;
     locals_init(t, callee);
     activation_run(t, callee);
-    t->stack.count = callee->stack_base;
+    drop(t, t->stack.count - callee->stack_base);
     t->top = caller;
     t->out = out;
     t->block_counted = counted;
@@ -116,7 +121,8 @@ void inline_return(struct translator *t)
     struct activation *callee = t->top;
     struct inline_exit *exit = callee->exit;
     bool has_result = callee->method->result != 'V', more_hot_code = has_pending_blocks(callee, false);
-    bool may_return_again = callee->flow.return_count > 1 && (more_hot_code || has_pending_blocks(callee, true));
+    bool may_return_again =
+        callee->flow.return_count > 1 && (more_hot_code || has_pending_blocks(callee, true));
     if (exit->shared || exit->paths > 0 || may_return_again) {
         leave_to_exit(t, exit, has_result);
         return;
@@ -125,7 +131,8 @@ void inline_return(struct translator *t)
     if (has_result)
         exit->result = *peek(t, 0);
     exit->paths++;
-    exit->is_jumped_to = more_hot_code || (t->out == &t->cold_insns && (!callee->cold || has_pending_blocks(callee, true)));
+    exit->is_jumped_to =
+        more_hot_code || (t->out == &t->cold_insns && (!callee->cold || has_pending_blocks(callee, true)));
     if (exit->is_jumped_to)
         emit_jump(t, exit->label);
 }

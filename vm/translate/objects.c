@@ -10,25 +10,17 @@ static struct class *holder(const struct translator *t)
     return t->top->method->holder;
 }
 
-static void translate_resolved_constant(struct translator *t, uint16_t index, char kind)
+void translate_constant(struct translator *t, uint16_t index)
 {
-    ref_t *slot = kind == 'L' ? pool_peek_constant(holder(t), index) : NULL;
+    const struct classfile *file = current_file(t);
+    char kind = classfile_tag(file, index) == CONSTANT_DYNAMIC
+                    ? classfile_member_descriptor(file, index).chars[0]
+                    : 'L';
+    ref_t *slot = descriptor_is_reference(kind) ? pool_peek_constant(holder(t), index) : NULL;
     if (slot)
         push(t, object_operand(ref_decode(*slot), slot));
     else
         emit_value(t, (struct insn){ .opcode = OP_CONST_WIDE, .link = OP_LINK }, 0, kind);
-}
-
-void translate_constant(struct translator *t, uint16_t index)
-{
-    const struct classfile *file = current_file(t);
-    enum constant_tag tag = classfile_tag(file, index);
-    if (tag >= CONSTANT_INTEGER && tag <= CONSTANT_DOUBLE) {
-        push(t, constant_operand("IFJD"[tag - CONSTANT_INTEGER], pool_number(holder(t), index)));
-    } else {
-        char kind = tag == CONSTANT_DYNAMIC ? classfile_member_descriptor(file, index).chars[0] : 'L';
-        translate_resolved_constant(t, index, descriptor_is_reference(kind) ? 'L' : kind);
-    }
 }
 
 static struct operand value_operand(char kind, union value value)
@@ -203,7 +195,10 @@ void translate_new_array(struct translator *t, struct instruction instruction)
                                   ? primitive_classes[(int)bytecode_array_kind(instruction.value)]
                                   : pool_peek_class(holder(t), instruction.index);
     struct class *class = component ? LOAD_ACQUIRE(component->array) : NULL;
+    struct operand length = *peek(t, 0);
     emit_allocation(t, (struct insn){ .opcode = OP_NEW_ARRAY, .b = use(t, 0) }, 1, class);
+    if (instruction.opcode == BC_NEWARRAY && length.is_constant)
+        translate_array_literal(t, component->kind, length.value.i);
 }
 
 static bool is_null(const struct operand *operand)

@@ -2,6 +2,8 @@
 
 void push(struct translator *t, struct operand operand)
 {
+    if (t->stack.count == t->summaries.count)
+        VECTOR_PUSH(&t->summaries, (struct stack_summary){ 0 });
     VECTOR_PUSH(&t->stack, operand);
 }
 
@@ -39,13 +41,40 @@ static bool reads(const struct operand *operand, uint32_t reg)
     return !operand->is_constant && operand->reg == reg;
 }
 
-/* An activation's operands are the only ones that can be in its registers. */
-bool stack_reads(const struct translator *t, uint32_t reg)
+uint32_t summarize_registers(struct translator *t)
 {
-    for (size_t i = t->top->stack_base; i < t->stack.count; i++)
+    uint32_t count = t->valid_registers ? t->summaries.items[t->valid_registers - 1].registers : 0;
+    for (; t->valid_registers < t->stack.count; t->valid_registers++) {
+        const struct operand *operand = &t->stack.items[t->valid_registers];
+        count = operand->is_constant ? count : MAX(count, operand->reg + 1U);
+        t->summaries.items[t->valid_registers].registers = count;
+    }
+    return count;
+}
+
+uint32_t registers_in_use(struct translator *t)
+{
+    uint32_t count = summarize_registers(t);
+    return MAX(count, t->top->first_temporary);
+}
+
+/* An activation's operands are the only ones that can be in its registers. */
+bool stack_reads(struct translator *t, uint32_t reg)
+{
+    if (reg >= summarize_registers(t))
+        return false;
+    for (size_t i = t->stack.count; i-- > t->top->stack_base;)
         if (reads(&t->stack.items[i], reg))
             return true;
     return false;
+}
+
+static void rename_register(struct translator *t, uint16_t from, uint16_t to)
+{
+    for (size_t i = from < summarize_registers(t) ? t->top->stack_base : t->stack.count; i < t->stack.count;
+         i++)
+        if (reads(&t->stack.items[i], from))
+            touch(t, i)->reg = to;
 }
 
 static uint32_t settled_register(const struct translator *t, size_t position)
@@ -64,15 +93,6 @@ static uint16_t free_temporary_from(struct translator *t, size_t position)
 uint16_t free_temporary(struct translator *t)
 {
     return free_temporary_from(t, t->stack.count);
-}
-
-uint32_t registers_in_use(const struct translator *t)
-{
-    uint32_t count = t->top->first_temporary;
-    for (size_t i = t->top->stack_base; i < t->stack.count; i++)
-        if (!t->stack.items[i].is_constant)
-            count = MAX(count, t->stack.items[i].reg + 1U);
-    return count;
 }
 
 static void emit_copy(struct translator *t, uint16_t reg, struct operand from)
@@ -94,7 +114,7 @@ static void emit_copy(struct translator *t, uint16_t reg, struct operand from)
 static void place(struct translator *t, struct operand *operand, uint16_t reg)
 {
     emit_copy(t, reg, *operand);
-    operand->is_constant = false;
+    touch(t, operand - t->stack.items)->is_constant = false;
     operand->reg = reg;
 }
 
@@ -112,9 +132,7 @@ void evict(struct translator *t, uint16_t reg)
         return;
     uint16_t temporary = free_temporary(t);
     emit_copy(t, temporary, register_operand('I', reg));
-    for (size_t i = t->top->stack_base; i < t->stack.count; i++)
-        if (reads(&t->stack.items[i], reg))
-            t->stack.items[i].reg = temporary;
+    rename_register(t, reg, temporary);
 }
 
 /* Makes the instruction that has just produced `value` write to `reg` instead. */
@@ -125,21 +143,19 @@ static bool redirect_producer(struct translator *t, const struct operand *value,
         return false;
     last->a = reg;
     /* After a `dup`, the copy that stays on the stack is in `reg` too. */
-    for (size_t i = t->top->stack_base; i < t->stack.count; i++)
-        if (reads(&t->stack.items[i], value->reg))
-            t->stack.items[i].reg = reg;
+    rename_register(t, value->reg, reg);
     return true;
 }
 
 void pop_into(struct translator *t, uint16_t reg)
 {
-    struct operand value = VECTOR_POP(&t->stack);
+    struct operand value = pop(t);
     if (reads(&value, reg))
         return;
     if (stack_reads(t, reg)) {
         push(t, value);
         evict(t, reg);
-        emit_copy(t, reg, VECTOR_POP(&t->stack));
+        emit_copy(t, reg, pop(t));
     } else if (!redirect_producer(t, &value, reg)) {
         emit_copy(t, reg, value);
     }
@@ -165,11 +181,13 @@ static unsigned operands_in(struct translator *t, unsigned depth, unsigned words
 static void duplicate(struct translator *t, unsigned copied_words, unsigned skipped_words)
 {
     unsigned copied = operands_in(t, 0, copied_words), moved = copied + operands_in(t, copied, skipped_words);
-    VECTOR_RESERVE(&t->stack, t->stack.count + copied);
-    struct operand *first = peek(t, moved - 1);
-    memmove(first + copied, first, moved * sizeof *first);
-    memcpy(first, first + moved, copied * sizeof *first);
-    t->stack.count += copied;
+    for (unsigned i = 0; i < copied; i++)
+        push(t, *peek(t, copied - 1));
+    struct operand *first = peek(t, moved + copied - 1);
+    if (moved > copied) {
+        memmove(first + copied, first, (moved - copied) * sizeof *first);
+        memcpy(first, first + moved, copied * sizeof *first);
+    }
 }
 
 void translate_stack_shuffle(struct translator *t, enum bytecode opcode)

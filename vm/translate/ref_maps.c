@@ -56,30 +56,41 @@ static bool is_local(const struct activation *activation, uint16_t reg)
     return reg < activation->first_temporary;
 }
 
-/* Reuses the node that the last list had at this height, if it is the same. */
-static uint32_t stack_node(struct translator *t, size_t height, uint16_t reg, uint32_t next)
+static bool is_listed_below(const struct translator *t, size_t position, uint16_t reg)
 {
-    if (height == t->stack_nodes.count)
-        VECTOR_PUSH(&t->stack_nodes, 0);
-    uint32_t *node = &t->stack_nodes.items[height];
-    if (*node == 0 || t->ir.ref_nodes.items[*node].reg != reg || t->ir.ref_nodes.items[*node].next != next)
-        *node = add_node(t, reg, next);
-    return *node;
+    if (position == 0 || reg >= t->summaries.items[position - 1].registers)
+        return false;
+    while (position-- > 0) {
+        const struct operand *operand = &t->stack.items[position];
+        if (!operand->is_constant && operand->reg == reg)
+            return true;
+    }
+    return false;
+}
+
+static uint32_t list_operand(struct translator *t, size_t position, uint32_t below)
+{
+    const struct operand *operand = &t->stack.items[position];
+    if (operand->type != 'A' || operand->is_constant || is_local(t->top, operand->reg) ||
+        is_listed_below(t, position, operand->reg))
+        return below;
+    /* The last operand in this position often had the same list. */
+    uint32_t earlier = t->summaries.items[position].refs;
+    const struct ref_node *node = &t->ir.ref_nodes.items[earlier];
+    return earlier && node->reg == operand->reg && node->next == below ? earlier
+                                                                       : add_node(t, operand->reg, below);
 }
 
 uint32_t current_refs(struct translator *t)
 {
-    static bool listed[UINT16_MAX + 1];
     uint32_t list = local_refs(t, t->top);
-    size_t height = 0;
-    VECTOR_FOREACH (operand, &t->stack) {
-        if (operand->type == 'A' && !operand->is_constant && !listed[operand->reg] &&
-            !is_local(t->top, operand->reg)) {
-            listed[operand->reg] = true;
-            list = stack_node(t, height++, operand->reg, list);
-        }
-    }
-    while (height > 0)
-        listed[t->ir.ref_nodes.items[t->stack_nodes.items[--height]].reg] = false;
+    if (list != t->summarized_locals)
+        t->valid_refs = 0;
+    t->summarized_locals = list;
+    summarize_registers(t);
+    if (t->valid_refs > 0)
+        list = t->summaries.items[t->valid_refs - 1].refs;
+    for (; t->valid_refs < t->stack.count; t->valid_refs++)
+        t->summaries.items[t->valid_refs].refs = list = list_operand(t, t->valid_refs, list);
     return list;
 }

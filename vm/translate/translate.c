@@ -12,12 +12,12 @@ static void reset(struct translator *t, struct method *method, uint32_t generati
 {
     struct ir *ir = &t->ir;
     ir->insns.count = ir->scopes.count = ir->ref_nodes.count = ir->catches.count = ir->loop_entries.count = 0;
-    t->cold_insns.count = t->stack.count = t->stack_nodes.count = 0;
+    t->cold_insns.count = t->stack.count = t->summaries.count = 0;
     ir->label_count = ir->register_count = ir->call_count = 0;
     *t = (struct translator){ .ir = *ir,
                               .cold_insns = t->cold_insns,
                               .stack = t->stack,
-                              .stack_nodes = t->stack_nodes,
+                              .summaries = t->summaries,
                               .arena = t->arena,
                               .out = &ir->insns,
                               .root = method,

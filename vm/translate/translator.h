@@ -23,6 +23,13 @@ struct operand {
     struct class *class; /* a class that it is an instance of, or NULL */
 };
 
+/* What holds for the stack up to one operand. Generated code can leave thousands of operands on the stack, so
+ * these are kept from one instruction to the next. */
+struct stack_summary {
+    uint32_t registers; /* the first above all that the operands are in */
+    uint32_t refs;      /* as current_refs gives them */
+};
+
 struct block_state {
     label_t label;
     enum { BLOCK_UNREACHED, BLOCK_PENDING, BLOCK_PENDING_COLD, BLOCK_DONE } status;
@@ -46,6 +53,7 @@ struct activation {
     struct block_state *states;
     uint32_t lowest_pending[2]; /* of hot and of cold blocks */
     const struct block *block;
+    const struct instruction *next; /* the instruction after the one at `bci` */
     uint32_t bci, next_bci;
     bool cold; /* all of it */
     bool hot_blocks_done;
@@ -73,8 +81,10 @@ struct translator {
     struct method *root;
     struct arena arena;
     uint32_t generation;
-    uint32_t catches;             /* those of the outermost activation's block */
-    VECTOR(uint32_t) stack_nodes; /* of the newest list of references, from the bottom of the stack */
+    uint32_t catches; /* those of the outermost activation's block */
+    VECTOR(struct stack_summary) summaries;
+    size_t valid_registers, valid_refs; /* how many of the summaries */
+    uint32_t summarized_locals;         /* the list that their `refs` end with */
     uint32_t inlined_size;
     bool reachable; /* false once the current block has ended */
     bool block_counted;
@@ -104,14 +114,27 @@ static inline struct object *operand_object(const struct operand *operand)
 
 /* operands.c: the stack and the registers. `depth` counts from the top, which is 0. */
 
+/* Called when the operand at `position` is about to change. */
+static inline struct operand *touch(struct translator *t, size_t position)
+{
+    t->valid_registers = MIN(t->valid_registers, position);
+    t->valid_refs = MIN(t->valid_refs, position);
+    return t->stack.items + position;
+}
+
 static inline struct operand *peek(struct translator *t, unsigned depth)
 {
-    return &t->stack.items[t->stack.count - 1 - depth];
+    return touch(t, t->stack.count - 1 - depth);
 }
 
 static inline void drop(struct translator *t, unsigned count)
 {
-    t->stack.count -= count;
+    touch(t, t->stack.count -= count);
+}
+
+static inline struct operand pop(struct translator *t)
+{
+    return *touch(t, --t->stack.count);
 }
 
 void push(struct translator *t, struct operand operand);
@@ -120,10 +143,12 @@ struct operand object_operand(struct object *object, ref_t *slot);
 struct operand register_operand(char kind, uint16_t reg);
 /* The register of an operand, which a constant is first loaded into. */
 uint16_t use(struct translator *t, unsigned depth);
-bool stack_reads(const struct translator *t, uint32_t reg);
+/* Brings the summaries' `registers` up to date, and returns the top one. */
+uint32_t summarize_registers(struct translator *t);
+bool stack_reads(struct translator *t, uint32_t reg);
 uint16_t free_temporary(struct translator *t);
 /* The first register above all that hold something. */
-uint32_t registers_in_use(const struct translator *t);
+uint32_t registers_in_use(struct translator *t);
 uint16_t claim_register(struct translator *t, uint32_t reg);
 /* Pops the top operand into `reg`. */
 void pop_into(struct translator *t, uint16_t reg);
@@ -175,7 +200,15 @@ void translate_switch(struct translator *t);
 /* How often the current block runs for each entry of the outermost method. */
 double block_weight(const struct translator *t);
 
+/* Steps to the next instruction of the block, and returns it. */
+struct instruction take_instruction(struct activation *activation);
+
+/* array_literals.c: takes the stores of constants that follow the making of the primitive array on top. */
+void translate_array_literal(struct translator *t, char kind, int32_t length);
+
 /* bytecodes.c */
+/* The operand that an instruction pushes, if that is a number in the instruction or the constant pool. */
+bool literal_of(const struct translator *t, struct instruction instruction, struct operand *literal);
 void translate_instruction(struct translator *t, struct instruction instruction);
 
 /* arithmetic.c */
