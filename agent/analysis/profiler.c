@@ -23,6 +23,7 @@ struct walk {
 
 struct subject {
     struct task task;
+    struct task_files files;
     const struct model_thread *thread; /* NULL for one that the JVM does not list */
     unsigned lookups;
     int64_t credit_ns, last_ran;
@@ -64,6 +65,8 @@ void profiler_destroy(struct profiler *profiler)
 {
     if (!profiler)
         return;
+    VECTOR_FOREACH (subject, &profiler->subjects)
+        task_files_close(&subject->files);
     profile_deinit(&profiler->profile);
     VECTOR_DEINIT(&profiler->subjects);
     arena_deinit(&profiler->thread_arena);
@@ -105,35 +108,51 @@ static bool look_up_threads(struct profiler *profiler, struct error *err)
     return true;
 }
 
+/* False when the thread has ended. What a thread ran before the profile began earns it nothing. */
+static bool check_on(struct profiler *profiler, struct subject *subject, int64_t now)
+{
+    struct task task = subject->task;
+    bool is_new = !task.ns_tid;
+    if (!process_task_again(profiler->process, TASK_CPU | (is_new ? TASK_NS_TID | TASK_NAME : 0), &task,
+                            &subject->files))
+        return false;
+    if (profiler->last_tick)
+        charge(subject, task.cpu_ns, now);
+    if (is_new && task.state == 'R')
+        subject->last_ran = now;
+    subject->task = task;
+    return true;
+}
+
 /* Finds the threads that have started, ended or woken since the last census. */
 static bool take_census(struct profiler *profiler, int64_t now, struct error *err)
 {
     int64_t cpu_before = clock_read(CLOCK_THREAD_CPUTIME_ID);
     bool is_first = !profiler->last_tick, has_strangers = false;
     AUTO_FREE struct task_list tasks = { 0 };
-    if (!process_tasks(profiler->process, TASK_CPU, &tasks, err))
+    if (!process_tasks(profiler->process, 0, &tasks, err))
         return false;
 
-    SCOPED_MAP(known);
+    SCOPED_MAP(unseen);
     AUTO_FREE struct subjects before = profiler->subjects;
     VECTOR_FOREACH (subject, &before)
-        map_put(&known, subject->task.tid, subject);
+        map_put(&unseen, subject->task.tid, subject);
     profiler->subjects = (struct subjects){ 0 };
     VECTOR_FOREACH (task, &tasks) {
         if (profiler->options.only_tid && task->tid != profiler->options.only_tid)
             continue;
-        const struct subject *old = map_get(&known, task->tid);
-        struct subject subject =
-            old ? *old
-                : (struct subject){ .task = { .tid = task->tid, .cpu_ns = is_first ? task->cpu_ns : 0 } };
-        if (!old && !process_task(profiler->process, TASK_NS_TID | TASK_NAME, &subject.task))
-            continue;
-        if (!old && subject.task.state == 'R')
-            subject.last_ran = now;
-        charge(&subject, task->cpu_ns, now);
-        has_strangers |= subject.lookups < LOOKUPS;
-        VECTOR_PUSH(&profiler->subjects, subject);
+        const struct subject *old = map_get(&unseen, task->tid);
+        struct subject subject = old ? *old : (struct subject){ .task.tid = task->tid };
+        map_remove(&unseen, task->tid);
+        if (check_on(profiler, &subject, now)) {
+            has_strangers |= subject.lookups < LOOKUPS;
+            VECTOR_PUSH(&profiler->subjects, subject);
+        } else {
+            task_files_close(&subject.files);
+        }
     }
+    MAP_FOREACH (entry, &unseen)
+        task_files_close(&((struct subject *)entry->pointer)->files);
     /* Later failures come from a list that changed under the reader, and the next census tries again. */
     if (has_strangers && !look_up_threads(profiler, err) && is_first)
         return false;
@@ -172,7 +191,7 @@ static bool is_running(struct profiler *profiler, struct subject *subject, int64
     bool may_earn =
         profiler->options.wall || subject->credit_ns >= PERIOD / 4 || subject->walk.node != PROFILE_ROOT;
     if (!may_earn || now - subject->last_ran > ACTIVE_TIME ||
-        !process_task(profiler->process, TASK_CPU | TASK_NAME, &task))
+        !process_task_again(profiler->process, TASK_CPU | TASK_NAME, &task, &subject->files))
         return false;
     charge(subject, task.cpu_ns, now);
     subject->task = task;

@@ -169,6 +169,12 @@ test_a_jvm_without_counters_or_in_its_own_pid_namespace() {
     assert_json '.heap_used > 0 and .collectors == [] and .pause_percent == null and .vm.name != null'
 }
 
+test_counters_that_are_not_shared_come_from_memory() {
+    start_jvm -XX:+PerfDisableSharedMem Hoard gc
+    run cjtop --json -n 1 -d 50ms "$PID"
+    assert_json '([.collectors[].count] | add) > 0'
+}
+
 test_several_jvms_are_listed() {
     start_jvm Idle
     run cjtop -n 1 -d 50ms

@@ -5,6 +5,7 @@
 #include "agent/readers/open.h"
 #include "agent/report/secrets.h"
 #include "tools/cjtop/watch/vitals.h"
+#include "tools/common/peek.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -32,6 +33,7 @@ struct monitor *monitor_create(struct jvm *jvm)
     monitor->jvm = *jvm;
     *jvm = JVM_CLOSED;
     jvm = &monitor->jvm;
+    peek_counters(jvm);
     monitor->memory = memory_open_process(jvm->process.pid, &monitor->memory_refusal);
     monitor->reader = monitor->memory ? reader_open(monitor->memory, &monitor->memory_refusal) : NULL;
     monitor->cgroup = cgroup_of_process(arena, &jvm->process);
