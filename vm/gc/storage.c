@@ -31,6 +31,7 @@ static void *map_table(size_t size)
     if (!table)
         return NULL;
     madvise(table, size, MADV_DONTDUMP);
+    madvise(table, size, MADV_NOHUGEPAGE);
     return (void *)align_up((uintptr_t)table, HUGE_PAGE_SIZE);
 }
 
@@ -68,6 +69,8 @@ bool storage_reserve(size_t old, size_t eden, size_t survivor)
     char *start = reserve_low(old + eden + 2 * survivor);
     if (!start)
         return false;
+    /* Some kernels give huge pages unasked. */
+    madvise(start, old + eden + 2 * survivor, MADV_NOHUGEPAGE);
     const size_t sizes[SPACE_COUNT] = { old, eden, survivor, survivor };
     for (unsigned id = 0; id < SPACE_COUNT; start += sizes[id++]) {
         heap.spaces[id] = (struct space){ start, start, start, start + sizes[id], start };

@@ -8,6 +8,7 @@
 #include "vm/runtime/strings.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 struct string_table *interned_strings;
 
@@ -36,6 +37,8 @@ static struct string_table *table_create(size_t capacity)
     struct string_table *table = os_map(table_size(capacity));
     if (!table)
         vm_fatal("no memory for a StringTable of %zu entries", capacity);
+    /* Hashing soon touches every page, and would fault on each twice: to read it, and then to write it. */
+    madvise(table, table_size(capacity), MADV_POPULATE_WRITE);
     table->capacity = capacity;
     return table;
 }
