@@ -27,12 +27,14 @@ static bool find_jdk(struct jdk_home *jdk, struct error *err)
 static void set_library_paths(void)
 {
     const char *extra = property_get("sun.boot.library.path"), *inherited = getenv("LD_LIBRARY_PATH");
-    AUTO_FREE char *boot = must_format("%s%s%s", vm_paths.library_folder, extra ? ":" : "", extra ? extra : "");
+    AUTO_FREE char *boot =
+        must_format("%s%s%s", vm_paths.library_folder, extra ? ":" : "", extra ? extra : "");
     property_set("sun.boot.library.path", boot);
     /* Debian's HotSpot searches these, and its JNI packages rely on that. */
-    AUTO_FREE char *user = must_format("%s%s/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
-                                       "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib",
-                                       inherited ? inherited : "", inherited ? ":" : "");
+    AUTO_FREE char *user =
+        must_format("%s%s/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
+                    "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib",
+                    inherited ? inherited : "", inherited ? ":" : "");
     property_set_default("java.library.path", user);
 }
 

@@ -19,7 +19,8 @@ static size_t top_frame_size(const struct thread *self)
     return code ? code->register_count : method->arg_count;
 }
 
-static union value *push_frame(union value *caller, size_t caller_size, struct method *method, const void *return_pc)
+static union value *push_frame(union value *caller, size_t caller_size, struct method *method,
+                               const void *return_pc)
 {
     union value *frame = caller + caller_size + FRAME_HEADER_SLOTS;
     *frame_header(frame) = (struct frame_header){ method, return_pc, (char *)frame - (char *)caller };

@@ -18,7 +18,8 @@ static handler_fn *become(struct op *op, enum opcode opcode)
 
 /* JVMS 5.5 lets the initializing thread go on before the class is ready. The instruction then stays as it is,
  * so that other threads still wait. */
-static handler_fn *become_after_initializing(struct thread *self, struct op *op, enum opcode opcode, struct class *class)
+static handler_fn *become_after_initializing(struct thread *self, struct op *op, enum opcode opcode,
+                                             struct class *class)
 {
     if (!class_initialize(self, class))
         return NULL;
@@ -32,7 +33,8 @@ static handler_fn *link_constant(struct thread *self, struct op *op, struct clas
         return NULL;
     union value number;
     if (classfile_tag(holder->file, index) == CONSTANT_DYNAMIC &&
-        !descriptor_is_reference(classfile_member_descriptor(holder->file, index).chars[0]) && box_open(ref_decode(*slot), &number)) {
+        !descriptor_is_reference(classfile_member_descriptor(holder->file, index).chars[0]) &&
+        box_open(ref_decode(*slot), &number)) {
         op->words[0].bits = number.bits;
         return become(op, OP_CONST_WIDE);
     }
@@ -40,12 +42,14 @@ static handler_fn *link_constant(struct thread *self, struct op *op, struct clas
     return become(op, OP_CONST_REF);
 }
 
-static handler_fn *link_field(struct thread *self, struct op *op, struct method *user, struct instruction instruction)
+static handler_fn *link_field(struct thread *self, struct op *op, struct method *user,
+                              struct instruction instruction)
 {
     const struct field *field = pool_resolve_field(self, user, instruction.index, instruction.opcode);
     if (!field)
         return NULL;
-    struct field_access access = op_for_field(field, instruction.opcode == BC_PUTFIELD || instruction.opcode == BC_PUTSTATIC);
+    struct field_access access =
+        op_for_field(field, instruction.opcode == BC_PUTFIELD || instruction.opcode == BC_PUTSTATIC);
     op->x = access.x;
     return become(op, access.opcode);
 }
@@ -61,7 +65,8 @@ static handler_fn *link_new(struct thread *self, struct op *op, struct class *cl
     return become_after_initializing(self, op, OP_NEW, class);
 }
 
-static handler_fn *link_class(struct thread *self, struct op *op, struct class *holder, struct instruction instruction)
+static handler_fn *link_class(struct thread *self, struct op *op, struct class *holder,
+                              struct instruction instruction)
 {
     struct class *class = pool_resolve_class(self, holder, instruction.index);
     if (class && instruction.opcode == BC_ANEWARRAY)
@@ -71,7 +76,9 @@ static handler_fn *link_class(struct thread *self, struct op *op, struct class *
     op->x = class->index;
     if (instruction.opcode == BC_NEW)
         return link_new(self, op, class);
-    return become(op, instruction.opcode == BC_ANEWARRAY ? OP_NEW_ARRAY : instruction.opcode == BC_CHECKCAST ? OP_CHECK_CAST : OP_INSTANCE_OF);
+    return become(op, instruction.opcode == BC_ANEWARRAY   ? OP_NEW_ARRAY
+                      : instruction.opcode == BC_CHECKCAST ? OP_CHECK_CAST
+                                                           : OP_INSTANCE_OF);
 }
 
 NOINLINE static handler_fn *link_instruction(struct thread *self, struct op *op, const union value *frame)
@@ -99,12 +106,12 @@ NOINLINE static handler_fn *link_holder(struct thread *self, struct op *op)
     return become_after_initializing(self, op, OP_CONST_REF, field->holder);
 }
 
-#define RUN_LINKED(linking)                    \
-    enter_vm(self, ip, frame);                 \
-    handler_fn *handler = (linking);           \
-    if (!handler)                              \
-        UNWIND();                              \
-    leave_vm(self);                            \
+#define RUN_LINKED(linking)          \
+    enter_vm(self, ip, frame);       \
+    handler_fn *handler = (linking); \
+    if (!handler)                    \
+        UNWIND();                    \
+    leave_vm(self);                  \
     MUSTTAIL return handler(ip, frame, self, 0)
 
 OUT_OF_LINE(slow_link)

@@ -5,23 +5,23 @@
 #include "vm/interp/ops_calls.h"
 
 /* Goes on at `next` with a new accumulator, or unwinds if an exception is pending. The thread is IN_VM. */
-#define RESUME(next, value)                                      \
-    do {                                                         \
-        const struct op *next_ = (next);                         \
-        if (UNLIKELY(exception_pending(self)))                   \
-            MUSTTAIL return unwind(NULL, NULL, self, 0);         \
-        leave_vm(self);                                          \
+#define RESUME(next, value)                                        \
+    do {                                                           \
+        const struct op *next_ = (next);                           \
+        if (UNLIKELY(exception_pending(self)))                     \
+            MUSTTAIL return unwind(NULL, NULL, self, 0);           \
+        leave_vm(self);                                            \
         MUSTTAIL return next_->handler(next_, frame, self, value); \
     } while (0)
 
 #define UNWIND() MUSTTAIL return unwind(NULL, NULL, self, 0)
 
 /* Ends a slow path with an expression on `m` that gives the handler to jump to. */
-#define CONTINUE_WITH(expression)          \
-    do {                                   \
-        MACHINE_BEGIN;                     \
+#define CONTINUE_WITH(expression)           \
+    do {                                    \
+        MACHINE_BEGIN;                      \
         handler_fn *handler = (expression); \
-        MACHINE_JUMP(handler);             \
+        MACHINE_JUMP(handler);              \
     } while (0)
 
 /* Turns a Thread.stop into the pending exception. */

@@ -37,7 +37,8 @@ SLOW_PATH(slow_hot)
 {
     struct method *method = frame_header(frame)->method;
     ((struct op *)ip)->x = vm_flags.HotMethodThreshold;
-    const struct op *next = translate_again(method, code_at(method, ip->words), ip->a ? ip->words[0].pointer : NULL);
+    const struct op *next =
+        translate_again(method, code_at(method, ip->words), ip->a ? ip->words[0].pointer : NULL);
     if (!next)
         next = (const struct op *)&ip->words[1];
     MUSTTAIL return next->handler(next, frame, self, accumulator);
@@ -64,7 +65,8 @@ OUT_OF_LINE(slow_new_array)
     RESUME(ip + 1, accumulator);
 }
 
-NOINLINE static struct object *new_multi_array(struct thread *self, const struct op *ip, const union value *frame)
+NOINLINE static struct object *new_multi_array(struct thread *self, const struct op *ip,
+                                               const union value *frame)
 {
     int32_t lengths[MAX_ARRAY_DIMENSIONS];
     for (unsigned i = 0; i < ip->a; i++)

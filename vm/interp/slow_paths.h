@@ -1,13 +1,13 @@
-/* Where instructions go when they must throw, allocate, link or stop. These have the handlers' signature, so that
- * reaching one is a jump and the fast path needs no C frame. */
+/* Where instructions go when they must throw, allocate, link or stop. These have the handlers' signature, so
+ * that reaching one is a jump and the fast path needs no C frame. */
 #pragma once
 
 #include "vm/translate/ops.h"
 
 #define MUSTTAIL __attribute__((musttail))
-#define HANDLER_SIGNATURE(id)                                                                             \
-    HANDLER_ABI uint64_t id(UNUSED const struct op *ip, UNUSED union value *frame, UNUSED struct thread *self, \
-                            UNUSED uint64_t accumulator)
+#define HANDLER_SIGNATURE(id)                                                      \
+    HANDLER_ABI uint64_t id(UNUSED const struct op *ip, UNUSED union value *frame, \
+                            UNUSED struct thread *self, UNUSED uint64_t accumulator)
 #define SLOW_PATH(id) __attribute__((visibility("hidden"), cold)) HANDLER_SIGNATURE(id)
 /* For those that programs reach all the time. */
 #define OUT_OF_LINE(id) __attribute__((visibility("hidden"))) HANDLER_SIGNATURE(id)
@@ -26,7 +26,8 @@ static inline void leave_vm(struct thread *self)
 }
 
 /* throwing.c */
-/* Finds the handler of the pending exception. The thread is IN_VM, and the arguments but `self` are unused. */
+/* Finds the handler of the pending exception. The thread is IN_VM, and the arguments but `self` are unused.
+ */
 OUT_OF_LINE(unwind);
 OUT_OF_LINE(slow_throw);
 SLOW_PATH(slow_null_pointer);

@@ -31,7 +31,8 @@ static const struct op *catch_in_top_frame(struct thread *self, struct method *m
     const struct code *code = code_at(method, self->pc);
     if (!code)
         return NULL;
-    for (const struct catch_clause *clause = &code->catches[code_site_at(code, self->pc)->catches]; clause->target != NO_CATCH; clause++) {
+    for (const struct catch_clause *clause = &code->catches[code_site_at(code, self->pc)->catches];
+         clause->target != NO_CATCH; clause++) {
         if (clause_matches(self, method->holder, clause)) {
             self->frame[clause->exception_register] = REF_VALUE(exception_take(self));
             return (const struct op *)((const char *)code->ops + clause->target);
@@ -50,7 +51,8 @@ OUT_OF_LINE(unwind)
             leave_vm(self);
             MUSTTAIL return handler->handler(handler, self->frame, self, 0);
         }
-        if (self->locks_top > self->locks && monitor_exit_frame(self, self->frame) && !(method->access & ACC_SYNCHRONIZED))
+        if (self->locks_top > self->locks && monitor_exit_frame(self, self->frame) &&
+            !(method->access & ACC_SYNCHRONIZED))
             throw_without_message(self, KNOWN_illegal_monitor_state_exception);
     }
     return 0;

@@ -7,7 +7,7 @@
 struct member_request {
     struct class *class; /* the one that the reference names */
     const struct symbol *name, *descriptor;
-    struct class *caller; /* NULL skips access checks and loader constraints */
+    struct class *caller;                       /* NULL skips access checks and loader constraints */
     bool skips_access_check, skips_constraints; /* for method handles */
 };
 

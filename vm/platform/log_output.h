@@ -6,11 +6,13 @@
 #include <stdio.h>
 
 /*  name, abbreviation; in the order in which they are written */
-#define LOG_DECORATORS(X)                                                                                  \
-    X(time, t)                                                                                             \
-    X(utctime, utc)                                                                                        \
-    X(uptime, u) X(timemillis, tm) X(uptimemillis, um) X(timenanos, tn) X(uptimenanos, un) X(hostname, hn) \
-        X(pid, p) X(tid, ti) X(level, l) X(tags, tg)
+#define LOG_DECORATORS(X)                                                                                    \
+    X(time, t)                                                                                               \
+    X(utctime, utc)                                                                                          \
+    X(uptime, u)                                                                                             \
+    X(timemillis, tm)                                                                                        \
+    X(uptimemillis, um) X(timenanos, tn) X(uptimenanos, un) X(hostname, hn) X(pid, p) X(tid, ti) X(level, l) \
+        X(tags, tg)
 
 enum log_decorator {
 #define X(name, abbreviation) DECORATOR_##name,

@@ -75,7 +75,7 @@ static void add_sites(struct assembler *as, const struct insn *insn)
 {
     struct site site = insn->site;
     /* A call's pc is its end, so it can have a second site. Only one that links needs the first. */
-    bool stops_with_arguments = insn->opcode == OP_CALL_PROFILED || insn->opcode >= OP_CALL_INTERFACE_1;
+    bool stops_with_arguments = insn->opcode >= OP_CALL_INTERFACE_1;
     if (op_has(insn->opcode, OP_CALLS) && site.refs != insn->refs_in_callee) {
         if (stops_with_arguments)
             add_site(as, site, as->size);

@@ -43,7 +43,8 @@ static const struct linker_row {
     { "linkToInterface", REF_INVOKE_INTERFACE },
 };
 
-static struct method *make_linker(const struct method *declared, const struct symbol *descriptor, enum handle_kind kind)
+static struct method *make_linker(const struct method *declared, const struct symbol *descriptor,
+                                  enum handle_kind kind)
 {
     struct op *stub = new_stub(&boot_loader, 1);
     write_op(stub, kind ? OP_LINK_TO : OP_INVOKE_BASIC, NULL);

@@ -1,5 +1,5 @@
-/* Finding what a call runs: entries that are not translated bytecode, the targets of method handles, and the cache
- * of selected interface methods. None of these stops. */
+/* Finding what a call runs: entries that are not translated bytecode, the targets of method handles, and the
+ * cache of selected interface methods. None of these stops. */
 #pragma once
 
 #include "vm/model/jdk.h"
@@ -14,7 +14,8 @@ static inline bool method_enters_intrinsic(const struct method *method)
 }
 
 /* invokeBasic and the linkTo methods pass their arguments on to the method that one of them names. Given the
- * declaration of one, this makes its instance for a descriptor. NULL for other signature polymorphic methods. */
+ * declaration of one, this makes its instance for a descriptor. NULL for other signature polymorphic methods.
+ */
 struct method *linker_for(const struct method *declared, const struct symbol *descriptor);
 
 static inline bool method_is_linker(const struct method *method)

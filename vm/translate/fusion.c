@@ -12,7 +12,8 @@ static uint64_t edge_key(uint64_t node, uint16_t form)
 static void build_trie(void)
 {
     VECTOR_PUSH(&node_handlers, NULL);
-    for (const struct fusion *fusion = handlers.fusions; fusion < handlers.fusions + handlers.fusion_count; fusion++) {
+    for (const struct fusion *fusion = handlers.fusions; fusion < handlers.fusions + handlers.fusion_count;
+         fusion++) {
         uint64_t node = 0;
         for (unsigned i = 0; i < fusion->length; i++) {
             struct map_entry *edge = map_insert(&edges, edge_key(node, fusion->forms[i]));
@@ -34,7 +35,9 @@ void fusion_choose(const uint16_t *forms, size_t count, handler_fn **chosen, str
     for (size_t start = count; start-- > 0;) {
         dispatches[start] = dispatches[start + 1] + 1;
         const struct map_entry *edge = NULL;
-        for (size_t last = start; last < count && (edge = map_find(&edges, edge_key(edge ? edge->number : 0, forms[last]))); last++) {
+        for (size_t last = start;
+             last < count && (edge = map_find(&edges, edge_key(edge ? edge->number : 0, forms[last])));
+             last++) {
             if (node_handlers.items[edge->number] && dispatches[last + 1] + 1 <= dispatches[start]) {
                 dispatches[start] = dispatches[last + 1] + 1;
                 chosen[start] = node_handlers.items[edge->number];

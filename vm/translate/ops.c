@@ -40,7 +40,9 @@ struct field_access op_for_field(const struct field *field, bool store)
     if (field->access & ACC_VOLATILE)
         return (struct field_access){ OP_STORE_VOLATILE, field->kind << VOLATILE_KIND_SHIFT | field->offset };
     enum opcode plain = OP_STORE_8 + __builtin_ctz(kind_size(field->kind));
-    return (struct field_access){ field->kind == 'L' ? OP_STORE_REF : field->kind == 'Z' ? OP_STORE_BOOLEAN : plain,
+    return (struct field_access){ field->kind == 'L'   ? OP_STORE_REF
+                                  : field->kind == 'Z' ? OP_STORE_BOOLEAN
+                                                       : plain,
                                   field->offset };
 }
 

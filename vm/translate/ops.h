@@ -1,9 +1,9 @@
 /* Register code: the form in which methods run. ops.def lists the instructions.
  *
  * An instruction begins with the address of its handler. Every result goes to its register and also stays in
- * the accumulator, a machine register, and each instruction has a variant for each source that it can take from
- * there. An instruction and its variant together are a form. A run of forms may have one fused handler, which
- * only the first of them points to, so that a jump into the run still works. */
+ * the accumulator, a machine register, and each instruction has a variant for each source that it can take
+ * from there. An instruction and its variant together are a form. A run of forms may have one fused handler,
+ * which only the first of them points to, so that a jump into the run still works. */
 #pragma once
 
 #include "vm/model/thread.h"
@@ -40,12 +40,12 @@ struct switch_table {
 enum { VOLATILE_KIND_SHIFT = 24, MAX_DIRECT_ARGUMENTS = 4 };
 
 enum op_flag {
-    OP_THROWS = 1,               /* needs a site */
-    OP_BRANCH = 2 | OP_THROWS,   /* x is a distance; a backward one polls */
-    OP_STOPS = 4 | OP_THROWS,    /* may go on after a safepoint, so it spoils the accumulator */
+    OP_THROWS = 1,             /* needs a site */
+    OP_BRANCH = 2 | OP_THROWS, /* x is a distance; a backward one polls */
+    OP_STOPS = 4 | OP_THROWS,  /* may go on after a safepoint, so it spoils the accumulator */
     OP_CALLS = 8 | OP_STOPS,
-    OP_LISTS = 16,               /* a list of registers follows */
-    OP_ENDS = 32,                /* never goes on to the next instruction */
+    OP_LISTS = 16, /* a list of registers follows */
+    OP_ENDS = 32,  /* never goes on to the next instruction */
 };
 
 enum op_registers {

@@ -10,7 +10,8 @@ struct pass {
     bool *used;
 };
 
-static void each_target(struct insn *insn, struct pass *pass, void (*visit)(struct pass *pass, label_t *label))
+static void each_target(struct insn *insn, struct pass *pass,
+                        void (*visit)(struct pass *pass, label_t *label))
 {
     if (insn_is_op(insn) && insn->label)
         visit(pass, &insn->label);
@@ -42,7 +43,7 @@ static struct insn *op_at(const struct pass *pass, label_t label)
 static bool is_label_next(const struct pass *pass, const struct insn *insn, label_t label)
 {
     const struct insn *end = pass->ir->insns.items + pass->ir->insns.count;
-    while (++insn < end && !insn_is_op(insn))
+    for (insn++; insn < end && !insn_is_op(insn); insn++)
         if (insn->opcode == IR_LABEL && insn->label == label)
             return true;
     return false;
@@ -56,7 +57,8 @@ static void drop_needless_jumps(struct pass *pass)
         struct insn *before = jump > pass->ir->insns.items ? jump - 1 : jump;
         if (is_label_next(pass, jump, jump->label)) {
             jump->opcode = IR_DELETED;
-        } else if (insn_is_op(before) && op_negation(before->opcode) != OPCODE_COUNT && is_label_next(pass, jump, before->label)) {
+        } else if (insn_is_op(before) && op_negation(before->opcode) != OPCODE_COUNT &&
+                   is_label_next(pass, jump, before->label)) {
             before->opcode = op_negation(before->opcode);
             before->label = jump->label;
             jump->opcode = IR_DELETED;
@@ -108,7 +110,8 @@ static void follow_jumps(struct pass *pass, label_t *label)
 /* Where a test of a register against a constant leads when the register is known to hold `value`; or 0. */
 static label_t outcome_of(const struct insn *test, uint16_t reg, int32_t value)
 {
-    if ((test->opcode != OP_IF_EQ_IMM && test->opcode != OP_IF_NE_IMM) || test->b != reg || test[1].opcode != OP_JUMP)
+    if ((test->opcode != OP_IF_EQ_IMM && test->opcode != OP_IF_NE_IMM) || test->b != reg ||
+        test[1].opcode != OP_JUMP)
         return 0;
     return (value == (int16_t)test->a) == (test->opcode == OP_IF_EQ_IMM) ? test->label : test[1].label;
 }
@@ -136,10 +139,12 @@ static void thread_jumps(struct pass *pass)
 
 static bool can_copy(const struct insn *insn)
 {
-    return insn_is_op(insn) && !insn->link && !insn_has(insn, OP_STOPS) && !insn_is_switch(insn) && insn->opcode != OP_COUNT;
+    return insn_is_op(insn) && !insn->link && !insn_has(insn, OP_STOPS) && !insn_is_switch(insn) &&
+           insn->opcode != OP_COUNT;
 }
 
-/* The length of the run at `first` if it is short and leaves by a return, or by a branch and a jump; else 0. */
+/* The length of the run at `first` if it is short and leaves by a return, or by a branch and a jump; else 0.
+ */
 static size_t tail_length(const struct insn *first)
 {
     for (size_t i = 0; i <= MAX_COPIED && can_copy(&first[i]); i++) {
@@ -168,7 +173,8 @@ static void copy_tails(struct pass *pass, size_t hot_count)
         for (size_t i = 0; i < length; i++)
             VECTOR_PUSH(&result, tail[i]);
         /* The copy's branch should be the one that stays in the loop. */
-        if (length >= 2 && tail[length - 1].opcode == OP_JUMP && is_label_next(pass, &tail[length - 1], tail[length - 1].label)) {
+        if (length >= 2 && tail[length - 1].opcode == OP_JUMP &&
+            is_label_next(pass, &tail[length - 1], tail[length - 1].label)) {
             struct insn *jump = &VECTOR_LAST(&result), *branch = jump - 1;
             branch->opcode = op_negation(branch->opcode);
             branch->label = tail[length - 1].label;
@@ -207,8 +213,8 @@ static void drop_null_checks(struct pass *pass)
         } else if (insn->opcode == OP_NULL_CHECK && only_checks_null(insn + 1) && insn[1].b == insn->b) {
             insn[1].site = insn->site;
             insn->opcode = IR_DELETED;
-        } else if (dereferences_b(insn) || insn->opcode == OP_IF_CLASS_NE || insn->opcode == OP_IF_METHOD_NE ||
-                   (insn->opcode == OP_IF_EQ_IMM && insn->a == 0)) {
+        } else if (dereferences_b(insn) || insn->opcode == OP_IF_CLASS_NE ||
+                   insn->opcode == OP_IF_METHOD_NE || (insn->opcode == OP_IF_EQ_IMM && insn->a == 0)) {
             non_null |= register_bit(insn->b);
         }
         if (insn->has_result)

@@ -25,7 +25,8 @@ static int print_constants(const struct insn *insn, FILE *out)
         return fprintf(out, " unlinked");
     if (insn->opcode >= OP_CALL_0 && insn->opcode < OP_CALL_PROFILED)
         return fprintf(out, " %s", ((const struct method *)insn->word.pointer)->name->text);
-    if (insn->label && op_negation(insn->opcode) != OPCODE_COUNT && !(op_infos[insn->opcode].registers & READS_A))
+    if (insn->label && op_negation(insn->opcode) != OPCODE_COUNT &&
+        !(op_infos[insn->opcode].registers & READS_A))
         return fprintf(out, " #%d L%u", (int16_t)insn->a, insn->label);
     if (insn->label)
         return fprintf(out, " L%u", insn->label);

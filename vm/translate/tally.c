@@ -20,7 +20,8 @@ void tally_instrument(struct ir *ir)
             struct tally *tally = NEW(struct tally);
             *tally = (struct tally){ 0, insn_form(insn), is_target };
             VECTOR_PUSH(&tallies, tally);
-            VECTOR_PUSH(&result, (struct insn){ .opcode = OP_TALLY, .word.pointer = &tally->count, .site = insn->site });
+            VECTOR_PUSH(&result, (struct insn){
+                                     .opcode = OP_TALLY, .word.pointer = &tally->count, .site = insn->site });
         }
         is_target = !insn_is_op(insn);
         VECTOR_PUSH(&result, *insn);
@@ -42,8 +43,9 @@ void tally_write(const char *path)
         if (tally->form == UNFUSABLE)
             fputs("0 - - - -\n", out);
         else
-            fprintf(out, "%" PRIu64 " %s %c %s %s\n", tally->count, op_name(opcode), "NABC"[tally->form % VARIANT_COUNT],
-                    tally->is_target ? "target" : "-", op_has(opcode, OP_ENDS) || op_has(opcode, OP_CALLS) ? "last" : "-");
+            fprintf(out, "%" PRIu64 " %s %c %s %s\n", tally->count, op_name(opcode),
+                    "NABC"[tally->form % VARIANT_COUNT], tally -> is_target ? "target" : "-",
+                    op_has(opcode, OP_ENDS) || op_has(opcode, OP_CALLS) ? "last" : "-");
     }
     fclose(out);
 }
