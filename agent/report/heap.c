@@ -198,7 +198,7 @@ void report_heap(FILE *out, const struct model_heap *heap, const struct model_st
 
 static int percent(uint64_t part, uint64_t whole)
 {
-    return whole ? (int)(100.0 * (double)part / (double)whole) : 0;
+    return whole ? (int)(100.0 * (double)MIN(part, whole) / (double)whole) : 0;
 }
 
 static void write_generation_line(FILE *out, const char *name, struct model_space generation, uint64_t start,

@@ -87,12 +87,18 @@ bool memory_read(struct memory *memory, target_addr address, void *out, size_t s
     return copy_pieces(memory, address, out, size) == size;
 }
 
+/* A torn length must not cost gigabytes, so a large piece is first seen to have an end. */
+static bool may_exist(struct memory *memory, target_addr address, size_t size)
+{
+    size_t available;
+    return size <= WINDOW_SIZE ||
+           (size <= VIEW_LIMIT && memory->ops->piece(memory, address + size - 1, &available));
+}
+
 static bool make_room(uint8_t **buffer, size_t *capacity, size_t size)
 {
     if (size <= *capacity)
         return true;
-    if (size > VIEW_LIMIT)
-        return false;
     free(*buffer);
     *buffer = malloc(size);
     *capacity = *buffer ? size : 0;
@@ -105,7 +111,8 @@ const void *memory_view(struct memory *memory, target_addr address, size_t size)
     const uint8_t *piece = memory->ops->piece(memory, address, &available);
     if (LIKELY(!piece || size <= available))
         return piece;
-    bool joined = make_room(&memory->joined, &memory->joined_capacity, size) &&
+    bool joined = may_exist(memory, address, size) &&
+                  make_room(&memory->joined, &memory->joined_capacity, size) &&
                   memory_read(memory, address, memory->joined, size);
     return joined ? memory->joined : NULL;
 }
@@ -153,7 +160,8 @@ bool memory_window_move(struct memory *memory, struct memory_window *window, tar
     window->bytes = memory->ops->copy ? NULL : memory->ops->piece(memory, address, &available);
     if (!window->bytes || available < size) {
         size_t wanted = MAX(size, MIN(WINDOW_SIZE, limit > address ? limit - address : 0));
-        if (!make_room(&window->buffer, &window->capacity, MAX(wanted, WINDOW_SIZE)))
+        if (!may_exist(memory, address, size) ||
+            !make_room(&window->buffer, &window->capacity, MAX(wanted, WINDOW_SIZE)))
             return false;
         window->bytes = window->buffer;
         available = copy_pieces(memory, address, window->buffer, wanted);

@@ -61,13 +61,27 @@ test_gcore_here_and_on_another_machine() {
     run_fails 1 'libjvm.so is not the file that the process had loaded' cjstack --core core --sysroot root
 }
 
-test_a_kernel_core_with_a_running_thread() {
+allow_kernel_cores() {
     [[ $(</proc/sys/kernel/core_pattern) == core* ]] || skip "the kernel writes its cores elsewhere"
     ulimit -c unlimited || skip "cores are not allowed"
+}
+
+await_core() { wait_until test ! -e "/proc/$PID"; }
+
+test_a_crash_in_compiled_code() {
+    allow_kernel_cores
+    start_small_jvm -Xbatch Crash
+    touch crash
+    await_core
+    run cjstack --json --core core*
+    assert_json '.threads[] | select(.name == "main") | .stack_gap == null and (.frames[-2:] | map(.method)) == ["poke", "main"]'
+}
+
+test_a_kernel_core_with_a_running_thread() {
+    allow_kernel_cores
     start_small_jvm Hot spinner
     kill -ABRT "$PID"
-    wait_until has_ended "$PID"
-    wait_until test ! -e "/proc/$PID/task/$((PID + 1))"
+    await_core
     run cjstack --json --core core*
     assert_json '.threads[] | select(.name == "spinner") | .frames[0].method == "spin" and .stack_gap == null'
     run cjstack --core core* "$(jq '.threads[] | select(.name == "spinner").nid' <<<"$OUT")"

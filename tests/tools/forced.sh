@@ -107,6 +107,19 @@ test_spaces_and_interned_strings() {
     assert_json --argjson table "$table" '.interned_strings == {count: $table.literals, bytes: $table.literal_bytes}'
 }
 
+test_virtual_threads() {
+    ((RELEASE >= 21)) || skip "virtual threads came with 21"
+    start_jvm -XX:+UseSerialGC Virtual
+    run cjstack -F --json "$PID"
+    assert_json '.threads[] | select(.frames[0].method == "spin") | .stack_gap == null and any(.frames[]; .method == "runWorker")'
+    run cjmap -histo "$PID"
+    local own=$OUT
+    run cjmap -F -histo "$PID"
+    assert_quiet
+    assert_equal "$(stable_rows <<<"$OUT" | grep 'vm.StackChunk ')" "$(stable_rows <<<"$own" | grep 'vm.StackChunk ')"
+    assert_match 'vm.StackChunk '
+}
+
 test_flags_and_properties() {
     start_jvm '-Dodd key=é: a=b' -XX:MaxHeapFreeRatio=81 -XX:ErrorFile=/tmp/x.log Idle
     run cjinfo "$PID" # sets user.timezone, to date its answer

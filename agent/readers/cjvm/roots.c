@@ -67,7 +67,9 @@ static void report_range(struct root_walk *walk, enum model_root_kind kind, targ
                          target_addr end, uint64_t stride)
 {
     walk->next.kind = kind;
-    for (size_t i = 0; i < MAX_THREAD_RECORDS && start + i * stride < end; i++)
+    if (end - start > MAX_THREAD_RECORDS * stride)
+        return;
+    for (size_t i = 0; start + i * stride < end; i++)
         report_slot(walk, start + i * stride);
 }
 

@@ -95,7 +95,11 @@ static void read_locks(struct vm *vm, struct arena *arena, struct model_thread *
     uint64_t size = VM_CONSTANT(vm, lock_size);
     target_addr records = VM_FIELD(vm, thread->address, thread_locks);
     target_addr bottom = VM_FIELD(vm, thread->address, thread_stack);
-    size_t count = MIN((VM_FIELD(vm, thread->address, thread_locks_top) - records) / size, MAX_LOCKS);
+    size_t count = (VM_FIELD(vm, thread->address, thread_locks_top) - records) / size;
+    if (count > MAX_LOCKS) {
+        thread->stack_gap = "its list of locks is damaged";
+        count = 0;
+    }
     thread->locks = ARENA_ARRAY(arena, struct model_lock, count + 1);
     thread->locks[0] = awaited_lock(vm, arena, thread);
     thread->lock_count = thread->locks[0].object != 0;

@@ -5,6 +5,8 @@
  * only if every frame above it is at a recorded call, all the way to the thread's first. */
 #include "agent/readers/hotspot/frames.h"
 
+#include <sys/ucontext.h>
+
 enum {
     MAX_SCANNED_WORDS = 1024,
     MAX_C_FRAMES = 32,
@@ -12,6 +14,7 @@ enum {
     CODE_BEFORE = 40,
     CODE_AFTER = 48
 };
+enum { MAX_HANDLER_STACK = 128 * KIB, USER_CODE_SEGMENT = 0x33 };
 enum { PUSH_FP = 0x55, POP_FP = 0x5D, RETURN = 0xC3, CALL = 0xE8 };
 
 struct instruction {
@@ -131,6 +134,27 @@ static bool try_scanning(const struct hs_stack *stack, struct hs_frames *frames)
     return false;
 }
 
+/* The kernel saves the interrupted registers on the stack, with the code segment's number right after them.
+ * This is where a thread is when compiled code has crashed the JVM. */
+static bool try_signal_context(const struct hs_stack *stack, struct hs_frames *frames)
+{
+    target_addr end = MIN(stack->high, stack->registers.rsp + MAX_HANDLER_STACK);
+    for (target_addr context = stack->registers.rsp; context < end; context += 8) {
+        target_addr sp = hs_frame_slot(stack, context, REG_RSP), pc = hs_frame_slot(stack, context, REG_RIP);
+        if ((uint16_t)hs_frame_slot(stack, context, REG_CSGSFS) != USER_CODE_SEGMENT || sp <= context ||
+            sp >= stack->high || !hs_code_heap_of(stack->vm, pc))
+            continue;
+        struct hs_stack interrupted = *stack;
+        interrupted.registers = (struct user_regs_struct){ .rsp = sp,
+                                                           .rip = pc,
+                                                           .rbp = hs_frame_slot(stack, context, REG_RBP),
+                                                           .r13 = hs_frame_slot(stack, context, REG_R13) };
+        hs_walk_running(&interrupted, frames);
+        return !frames->gap;
+    }
+    return false;
+}
+
 static bool walk_from_compiled(const struct hs_stack *stack, const struct hs_frame *top,
                                struct hs_frames *frames)
 {
@@ -174,6 +198,7 @@ void hs_walk_running(const struct hs_stack *stack, struct hs_frames *frames)
     bool may_have_fp = !hs_is_interpreter(stack->vm, at.pc) && frames->count == 0;
     complete = complete || try_return_slot(stack, at.sp, at.fp, frames) ||
                (may_have_fp && try_frame_pointers(stack, frames));
+    complete = complete || (!hs_code_heap_of(stack->vm, at.pc) && try_signal_context(stack, frames));
     /* The interpreter holds the return address in a register while it makes room for a callee's locals. */
     if (!complete && is_calling && hs_frame_pointer_slot(stack, at.fp, SLOT_LAST_SP) - at.sp < 64)
         complete = try_from(stack, at, false, frames);
