@@ -230,7 +230,7 @@ TEST(one_worker_keeps_the_graph)
 
 TEST(many_workers_keep_the_graph)
 {
-    run_with("UseParallelGC=true ParallelGCThreads=4 UseGCOverheadLimit=false");
+    run_with("UseParallelGC=true ParallelGCThreads=4 ParallelGCDelayMicros=0 UseGCOverheadLimit=false");
 }
 
 TEST(a_heap_that_grows_and_shrinks_keeps_the_graph)

@@ -231,6 +231,7 @@ static void move_parcels(UNUSED struct worker *worker)
     AUTO_FREE struct run *runs = must_resize(NULL, MOST_RUNS, sizeof *runs);
     size_t vacated = 0;
     for (size_t index; (index = ATOMIC_ADD(plan.next_parcel, 1) - 1) < plan.parcels.count;) {
+        workers_recruit();
         struct parcel *parcel = &plan.parcels.items[index];
         size_t count = update_parcel(parcel, runs);
         for (const struct run *run = runs; run < runs + count; run++) {

@@ -2,6 +2,7 @@
 
 #include "agent/base/vector.h"
 #include "vm/gc/spaces.h"
+#include "vm/gc/workers.h"
 #include "vm/model/frame.h"
 
 typedef void weak_sweeper(weak_resolver *resolve, bool young_only);
@@ -36,6 +37,7 @@ struct root_claims roots_unclaimed(void)
 
 struct thread *roots_claim_thread(struct root_claims *claims)
 {
+    workers_recruit();
     struct thread *thread = LOAD_RELAXED(claims->thread);
     while (thread && !ATOMIC_CAS(claims->thread, &thread, thread->next))
         continue;

@@ -44,6 +44,8 @@ static bool choose_collector(struct error *err)
         unsigned processors = machine_processor_count();
         FLAG_SET_ERGONOMIC(ParallelGCThreads, processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8);
     }
+    if (vm_flags.GCStressInterval && !FLAG_IS_GIVEN(ParallelGCDelayMicros))
+        FLAG_SET_ERGONOMIC(ParallelGCDelayMicros, 0);
     if (!FLAG_IS_GIVEN(SurvivorRatio))
         FLAG_SET_ERGONOMIC(SurvivorRatio, 6);
     return vm_flags.ParallelGCThreads ||

@@ -1,12 +1,14 @@
 #include "vm/gc/workers.h"
 
-#include <sched.h>
+#include "vm/platform/flags.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
-enum { FIRST_STACK_TASKS = 4096, MOST_OFFERED_TASKS = 1024, SPINS = 200, YIELDS = 200, NAP_NANOS = 50000 };
+enum { FIRST_STACK_TASKS = 4096, MOST_OFFERED_TASKS = 1024, SPINS = 2000, NAP_NANOS = 50000 };
+enum { TASKS_PER_CLOCK_READING = 256 };
 
 /* In `gang.present`, above the count of helpers in the job. */
 #define JOB_IS_OPEN (UINT32_C(1) << 31)
@@ -21,6 +23,8 @@ static struct {
     uint32_t present; /* the futex that worker 0 sleeps on */
     uint32_t busy;    /* workers that may still make tasks */
     unsigned started;
+    int64_t recruit_at; /* when worker 0 wakes the others; 0 once it has, or when there are none */
+    unsigned tasks_alone;
 } gang = { .started = 1 };
 
 void workers_init(unsigned count)
@@ -75,9 +79,12 @@ static void start_helpers(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void open_job(void (*job)(struct worker *worker))
+void workers_recruit(void)
 {
-    gang.job = job;
+    if (!gang.recruit_at || os_monotonic_nanos() < gang.recruit_at)
+        return;
+    gang.recruit_at = 0;
+    idle_workers = 0;
     STORE_RELEASE(gang.present, JOB_IS_OPEN); /* pairs with join_job */
     ATOMIC_ADD(gang.round, 1);
     futex_wake(&gang.round, INT32_MAX);
@@ -87,7 +94,7 @@ static void open_job(void (*job)(struct worker *worker))
 
 static void close_job(void)
 {
-    uint32_t present = ATOMIC_ADD(gang.present, -JOB_IS_OPEN);
+    uint32_t present = __atomic_and_fetch(&gang.present, ~JOB_IS_OPEN, __ATOMIC_SEQ_CST);
     for (unsigned turns = 0; present; present = LOAD_ACQUIRE(gang.present))
         if (turns < SPINS)
             worker_back_off(&turns);
@@ -106,12 +113,15 @@ static void trim_stack(struct worker *worker)
 
 void workers_run(void (*job)(struct worker *worker))
 {
+    gang.job = job;
     gang.busy = 1;
-    if (worker_count > 1)
-        open_job(job);
+    /* Sleeping helpers count as idle, which brings the tracing loop to worker_offer_tasks. */
+    idle_workers = worker_count - 1;
+    /* A short job gains less from helpers than it risks when one of them loses its processor. */
+    gang.recruit_at = worker_count > 1 ? os_monotonic_nanos() + vm_flags.ParallelGCDelayMicros * 1000 : 0;
     job(&workers[0]);
-    if (worker_count > 1)
-        close_job();
+    gang.recruit_at = 0;
+    close_job();
     for (unsigned id = 0; id < worker_count; id++)
         trim_stack(&workers[id]);
 }
@@ -120,8 +130,6 @@ void worker_back_off(unsigned *turns)
 {
     if (++*turns <= SPINS)
         __builtin_ia32_pause();
-    else if (*turns <= SPINS + YIELDS)
-        sched_yield();
     else
         nanosleep(&(struct timespec){ .tv_nsec = NAP_NANOS }, NULL);
 }
@@ -142,6 +150,11 @@ void worker_grow_stack(struct worker *worker)
 
 void worker_offer_tasks(struct worker *worker)
 {
+    if (gang.recruit_at) {
+        if (++gang.tasks_alone % TASKS_PER_CLOCK_READING == 0)
+            workers_recruit();
+        return;
+    }
     if (LOAD_RELAXED(worker->stealable.count))
         return;
     size_t count = MIN((worker->top - worker->bottom + 1) / 2, MOST_OFFERED_TASKS);

@@ -1,9 +1,9 @@
 /* The threads of a collection, and the tasks that they share.
  *
- * The thread that stopped the world is worker 0. The others join a job if they wake before it is over, so a
- * pause never waits for a thread that has no processor yet. Each worker keeps its tasks on a private stack,
- * which costs no atomic operation, and lays the oldest of them out to be stolen whenever another worker is
- * idle. */
+ * The thread that stopped the world is worker 0. It wakes the others only when a job proves long, and they
+ * join if it is still open, so a pause never waits for a thread that has no processor yet. Each worker keeps
+ * its tasks on a private stack, which costs no atomic operation, and lays the oldest of them out to be stolen
+ * whenever another worker is idle. */
 #pragma once
 
 #include "agent/base/vector.h"
@@ -30,6 +30,9 @@ void workers_init(unsigned count);
 /* Returns when every worker that began `job` has finished it. A job claims its work piece by piece, since any
  * worker but 0 may never run it. */
 void workers_run(void (*job)(struct worker *worker));
+
+/* Wakes the other workers if it is time. A job calls it with each piece that it claims. */
+void workers_recruit(void);
 
 /* For a job whose worker has claimed all that it could and emptied its stack. Refills the stack from another
  * worker, or returns false when all work is done. */

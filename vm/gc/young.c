@@ -325,6 +325,7 @@ static void scan_dirty_cards(struct copier *copier)
 {
     size_t end = card_of(young.old_top + CARD_SIZE - 1);
     for (size_t first; (first = ATOMIC_ADD(young.next_card, STRIPE_CARDS) - STRIPE_CARDS) < end;) {
+        workers_recruit();
         uint32_t dirty[STRIPE_CARDS];
         size_t count = find_dirty_cards(first, MIN(first + STRIPE_CARDS, end), dirty);
         for (size_t i = 0; i < count + CARD_LOOKAHEAD; i++) {
