@@ -22,11 +22,24 @@ SLOW_PATH(slow_branch)
     RESUME((const struct op *)accumulator, 0);
 }
 
+/* An overflow inside a lock's critical section would leave the lock held by no one for ever. */
+static bool is_in_reserve(const struct thread *self)
+{
+    enum { CALLS_SEARCHED = 32 };
+    struct stack_walk walk = stack_walk_start(self);
+    if ((char *)self->frame > self->stack_end + STACK_RESERVE)
+        return false;
+    for (int i = 0; i < CALLS_SEARCHED && stack_walk_next(&walk); i++)
+        if (walk.method->hints & METHOD_RESERVED_STACK)
+            return true;
+    return false;
+}
+
 SLOW_PATH(slow_entry)
 {
     enter_vm(self, ip, frame);
     self->pc = NULL;
-    if ((char *)frame > self->stack_end)
+    if ((char *)frame > self->stack_end && !is_in_reserve(self))
         throw_stack_overflow(self);
     else
         answer_poll(self);

@@ -13,6 +13,7 @@ static const struct {
     { "Ljdk/internal/vm/annotation/DontInline;", METHOD_DONT_INLINE },
     { "Ljava/lang/invoke/LambdaForm$Compiled;", METHOD_LAMBDA_FORM },
     { "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", METHOD_SCOPED },
+    { "Ljdk/internal/vm/annotation/ReservedStackAccess;", METHOD_RESERVED_STACK },
 };
 
 const struct symbol *class_symbol(const struct class *class, uint16_t index)

@@ -64,9 +64,10 @@ enum method_hint {
     METHOD_HIDDEN = 2, /* @Hidden, or any method of a hidden class */
     METHOD_FORCE_INLINE = 4,
     METHOD_DONT_INLINE = 8,
-    METHOD_LAMBDA_FORM = 16, /* @LambdaForm.Compiled */
-    METHOD_POLYMORPHIC = 32, /* signature polymorphic (JVMS 2.9.3) */
-    METHOD_SCOPED = 64,      /* @ScopedMemoryAccess.Scoped */
+    METHOD_LAMBDA_FORM = 16,     /* @LambdaForm.Compiled */
+    METHOD_POLYMORPHIC = 32,     /* signature polymorphic (JVMS 2.9.3) */
+    METHOD_SCOPED = 64,          /* @ScopedMemoryAccess.Scoped */
+    METHOD_RESERVED_STACK = 128, /* @ReservedStackAccess */
 };
 
 enum { NO_VTABLE_INDEX = -1 };

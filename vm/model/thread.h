@@ -49,6 +49,9 @@ struct local_frame {
     struct local_frame *outer; /* what PushLocalFrame set aside in this call */
 };
 
+/* How far past `stack_end` the critical sections of locks may go. */
+enum { STACK_RESERVE = 16 * KIB };
+
 struct thread {
     const void *jni_functions; /* the thread is its own JNIEnv */
 

@@ -11,7 +11,7 @@ enum {
     /* Our frames are about as large as HotSpot's interpreted ones, and twice its compiled ones. */
     JAVA_STACK_FACTOR = 2,
     /* A call checks only where the new frame begins, so the largest frame must fit above the limit. */
-    STACK_SLACK = (UINT16_MAX + 1) * sizeof(union value) + 64 * KIB,
+    STACK_SLACK = (UINT16_MAX + 1) * sizeof(union value) + STACK_RESERVE + 64 * KIB,
     HANDLE_BYTES = 16 * MIB,
 };
 
