@@ -7,6 +7,7 @@ import java.util.*;
 import jdk.internal.org.objectweb.asm.*;
 
 /** The format checks of JVMS 4.8, with HotSpot's messages. */
+@SuppressWarnings("deprecation") // ASM still calls sealed classes experimental
 public class FormatTest {
     static void define(String title, byte[] bytes) {
         System.out.println(title + ": " + Fixture.outcome(() -> new Fixture().define("T", bytes)));

@@ -1,4 +1,5 @@
 // flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// long-stress: 29
 package classfile;
 
 import static classfile.Assembler.type;

@@ -1,4 +1,5 @@
 // flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// long-stress: 29
 package classfile;
 
 import static classfile.Assembler.program;
@@ -6,6 +7,7 @@ import static classfile.Assembler.type;
 import static classfile.Fixture.check;
 
 /** The errors of loading and resolution, their messages, and that each comes again on a retry. */
+@SuppressWarnings("deprecation") // ASM still calls sealed classes experimental
 public class LinkageTest {
     static final String GIVES = " ()Ljava/lang/Object; ", END = "; aconst_null; areturn";
 

@@ -7,6 +7,7 @@ import java.lang.module.*;
 import java.util.*;
 
 /** What one module may use of another, as reads and exports are added; and a security manager's say in it. */
+@SuppressWarnings("removal")
 public class ModuleAccessTest {
     static ModuleFinder finderOf(ModuleDescriptor... descriptors) {
         Map<String, ModuleReference> modules = new HashMap<>();
