@@ -21,12 +21,12 @@ assert_healthy() {
 }
 
 test_stacks_are_whole() {
-    start_jvm Churn
+    start_jvm Turmoil
     for ((i = 0; i < DUMPS; i++)); do
         cjstack -F --json "$PID" 2>>notes
     done >dumps
     OUT=$(jq -c 'select(.gap == null) | .threads[] | select(.name == "mapper")
-                 | {stack_gap, work: [.frames[] | select(.class == "Churn" or .class == "java.lang.Thread").method]}' dumps | jq -s .)
+                 | {stack_gap, work: [.frames[] | select(.class == "Turmoil" or .class == "java.lang.Thread").method]}' dumps | jq -s .)
     assert_json "length > $DUMPS * 0.9 and (map(select(.stack_gap)) | length) < $DUMPS * 0.02 + 1"
     # shellcheck disable=SC2016 # the dollar signs are Java's
     assert_json 'map(select(.stack_gap == null).work | join(" ") | test("^(fillMap )?lambda[$]work[$][0-9] (runWith )?run$")) | all'
@@ -38,10 +38,10 @@ test_histograms_are_right_between_collections() {
     for collector in $(collectors); do
         [[ $collector != Z && $collector != Shenandoah ]] || continue
         # shellcheck disable=SC2046
-        start_jvm $(collector_flags "$collector") Churn
+        start_jvm $(collector_flags "$collector") Turmoil
         for ((i = 0; i < HISTOGRAMS; i++)); do
             run cjmap -F -histo --timeout 1m "$PID"
-            [[ $ERR == *'left out'* ]] || assert_match ' 5000 +80000 +Churn[$]Marker$'
+            [[ $ERR == *'left out'* ]] || assert_match ' 5000 +80000 +Turmoil[$]Marker$'
         done
         assert_healthy
         stop_process
@@ -49,7 +49,7 @@ test_histograms_are_right_between_collections() {
 }
 
 test_killed_tools_leave_it_running() {
-    start_jvm Churn
+    start_jvm Turmoil
     RANDOM=6
     local tools=("cjstack -F" "cjstack -F -l" "cjmap -F -histo" "cjmap -F -dump:file=heap --force") tool
     for ((i = 0; i < KILLS; i++)); do
