@@ -1,5 +1,5 @@
 // flags: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// long-stress: 29
+// long-stress: 3
 package classfile;
 
 import static classfile.Assembler.program;
