@@ -18,3 +18,10 @@ if(NOT CJVM_SANITIZE)
 endif()
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/cjvm
                                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# Clang cannot give a preserve_none handler the dynamic frame that AddressSanitizer prefers.
+if(CJVM_SANITIZE MATCHES address)
+  set(handlers ${sources})
+  list(FILTER handlers INCLUDE REGEX "/interp/")
+  set_source_files_properties(${handlers} PROPERTIES COMPILE_OPTIONS "-mllvm;-asan-stack-dynamic-alloca=0")
+endif()
