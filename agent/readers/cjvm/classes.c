@@ -2,7 +2,7 @@
 #include "agent/readers/cjvm/vm.h"
 
 /* HPROF counts a class's fields and statics in 16 bits. */
-enum { MAX_MEMBERS = UINT16_MAX, MAX_SUPERCLASSES = 4096, MAX_CHUNK_SLOTS = 1 << 24 };
+enum { MAX_MEMBERS = UINT16_MAX, MAX_SUPERCLASSES = 4096, MAX_CHUNK_SLOTS = 1 << 16 };
 
 void vm_refresh_classes(struct vm *vm)
 {
@@ -21,7 +21,7 @@ static const char *copy_symbol(struct vm *vm, struct arena *arena, target_addr s
         return NULL;
     size_t length = (uint16_t)VM_FIELD(vm, symbol, symbol_length);
     const char *text = memory_view(vm->memory, symbol + VM_CONSTANT(vm, symbol_text), length + 1);
-    return text ? arena_strndup(arena, text, length) : NULL;
+    return text && strnlen(text, length + 1) == length ? arena_strndup(arena, text, length) : NULL;
 }
 
 const char *vm_symbol(struct vm *vm, target_addr symbol)
@@ -46,7 +46,8 @@ static struct fields declared_fields(struct vm *vm, target_addr class, bool stat
     struct fields found = { 0 };
     target_addr field = VM_FIELD(vm, class, class_fields);
     size_t count = MIN(VM_FIELD(vm, class, class_field_count), MAX_MEMBERS);
-    for (size_t i = 0; field && i < count; i++, field += VM_CONSTANT(vm, field_size)) {
+    for (size_t i = 0; i < count && VM_FIELD(vm, field, field_holder) == class;
+         i++, field += VM_CONSTANT(vm, field_size)) {
         bool is_static = VM_FIELD(vm, field, field_access) & ACC_STATIC;
         if (is_static != statics || (VM_FIELD(vm, field, field_hints) & VM_CONSTANT(vm, field_injected)))
             continue;
@@ -144,7 +145,9 @@ void vm_visit_store(struct vm *vm, target_addr first_chunk, void (*visit)(void *
 {
     AUTO_FREE struct vm_list chunks = vm_list(vm, first_chunk, vm->layout.chunk_next);
     VECTOR_FOREACH (chunk, &chunks) {
-        size_t used = MIN(VM_FIELD(vm, *chunk, chunk_used), MAX_CHUNK_SLOTS);
+        size_t used = VM_FIELD(vm, *chunk, chunk_used);
+        if (used > MIN(VM_FIELD(vm, *chunk, chunk_capacity), MAX_CHUNK_SLOTS))
+            return;
         for (size_t i = 0; i < used; i++) {
             object_id object =
                 vm_reference_at(vm, *chunk + VM_CONSTANT(vm, chunk_slots) + i * VM_REFERENCE_SIZE);

@@ -67,7 +67,7 @@ bool cjvm_string_table(struct reader *reader, struct model_string_table *out, st
     target_addr entry = table + VM_CONSTANT(vm, string_table_entries);
     if (reader_is_collecting(reader))
         return error_set(err, "the JVM is in the middle of a collection, so its strings are half moved");
-    bool is_whole = capacity > 0 && capacity <= MAX_STRING_TABLE &&
+    bool is_whole = __builtin_popcountl(capacity) == 1 && capacity <= MAX_STRING_TABLE &&
                     memory_view(vm->memory, entry + capacity * size - 1, 1);
     AUTO_FREE uint32_t *buckets = is_whole ? calloc(capacity, sizeof *buckets) : NULL;
     if (!buckets)

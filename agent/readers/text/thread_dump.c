@@ -17,6 +17,7 @@ struct parser {
 
     /* The parts of the last thread, while lines may still be added to it. */
     bool in_thread;
+    bool in_log; /* lines of a log have followed its stack, and only its synchronizers may still come */
     VECTOR(struct model_frame) frames;
     VECTOR(struct model_lock) locks, synchronizers;
     size_t carrier_frames, carrier_locks; /* how many came before those of a mounted virtual thread */
@@ -72,6 +73,7 @@ static void *copy_rotated(struct arena *arena, const void *items, size_t count, 
 /* HotSpot prints a mounted virtual thread's frames after its carrier's, though they are the inner ones. */
 static void close_thread(struct parser *parser)
 {
+    parser->in_log = false;
     if (!parser->in_thread)
         return;
     struct model_thread *thread = &VECTOR_LAST(&parser->threads);
@@ -152,7 +154,11 @@ static bool parse_detail(struct parser *parser, const char *text)
 {
     struct model_thread *thread = &VECTOR_LAST(&parser->threads);
     const char *rest = text;
-    if (scan_words(&rest, "at ") && strchr(rest, '(')) {
+    if (scan_words(&rest, "Locked ownable synchronizers:")) {
+        parser->in_log = false;
+    } else if (parser->in_log) {
+        return false;
+    } else if (scan_words(&rest, "at ") && strchr(rest, '(')) {
         VECTOR_PUSH(&parser->frames, frame_parse(rest, &parser->seen_frames, parser->arena));
     } else if (scan_words(&rest, "- ")) {
         return parse_lock(parser, rest);
@@ -169,7 +175,7 @@ static bool parse_detail(struct parser *parser, const char *text)
     } else if (scan_words(&rest, "... the stack is incomplete: ")) {
         thread->stack_gap = arena_strdup(parser->arena, rest);
     } else {
-        return scan_words(&rest, "Locked ownable synchronizers:");
+        return false;
     }
     return true;
 }
@@ -198,7 +204,7 @@ static void parse_line(struct parser *parser, char *line)
     } else if (parser->threads.count == 0 && !parser->dump->identity.vm_name) {
         parse_date(parser, text);
     } else if (was_between) { /* a line of the log, and any frames after it are an exception's */
-        close_thread(parser);
+        parser->in_log = true;
     }
 }
 
