@@ -2,6 +2,14 @@
 #include "tests/fuzz/fuzz.h"
 #include "tools/cjavap/print.h"
 
+static FILE *nowhere;
+
+int LLVMFuzzerInitialize(UNUSED int *argc, UNUSED char ***argv)
+{
+    nowhere = fopen("/dev/null", "we");
+    return 0;
+}
+
 static bool parses(struct classfile *file, struct slice content, enum classfile_checks checks,
                    struct arena *arena)
 {
@@ -24,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (int verbose = 0; verbose <= 1; verbose++) {
         struct print_options options = { SHOW_PRIVATE, verbose, .code = true, .lines = true,
                                          .constants = true };
-        struct page page = { &options, &file };
+        struct page page = { &options, &file, nowhere };
         print_class(&page, &source);
         VECTOR_DEINIT(&page.text);
     }

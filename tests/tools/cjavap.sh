@@ -46,6 +46,26 @@ test_finds_classes_in_folders_and_jars() {
     done
 }
 
+test_finds_classes_in_modules_and_releases() {
+    mkdir -p source/p mods
+    echo "module m.n { exports p; }" >source/module-info.java
+    echo "package p; public class Old {}" >source/p/Old.java
+    stock javac -d plain --release 11 source/module-info.java source/p/Old.java
+    stock jar -cf mods/any.jar -C plain . --release 11 -C plain p 2>/dev/null
+    same_as_javap --module-path mods -m m.n p.Old module-info
+    run cjavap -sysinfo --multi-release 17 -cp mods/any.jar p.Old
+    assert_match "any.jar!/META-INF/versions/11/p/Old.class$"
+    run cjavap -sysinfo --multi-release 9 -bootclasspath mods/any.jar p.Old
+    assert_match "any.jar!/p/Old.class$"
+    run_fails 1 "class not found" cjavap -bootclasspath plain java.lang.Void
+}
+
+test_reads_a_compressed_image() {
+    stock jlink --add-modules java.base --compress=2 --output small
+    run cjavap --system small -c -p java.util.HashMap
+    assert_equal "$OUT" "$(cjavap -c -p java.util.HashMap)"
+}
+
 test_json_has_the_members_and_code() {
     run cjavap --json -c -p "$classes/Sample.class"
     assert_json '.name == "Sample" and .major_version == 61 and (.fields[] | select(.name == "REAL").constant) == "1.0E10f"'

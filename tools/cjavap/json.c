@@ -48,8 +48,9 @@ static json_t *instruction_json(struct page *page, const struct classfile_code *
 {
     struct instruction instruction = bytecode_decode(code, pc);
     const struct bytecode_info *info = &bytecode_infos[instruction.opcode];
-    json_t *json = json_pack("{si ss si}", "pc", pc, "opcode", info->mnemonic, "line",
-                             classfile_line_at(page->file, code, pc));
+    int line = classfile_line_at(page->file, code, pc);
+    json_t *json = json_pack("{si ss so}", "pc", pc, "opcode", info->mnemonic, "line",
+                             line < 0 ? json_null() : json_integer(line));
     if (info->form == FORM_LOCAL || info->form == FORM_IINC)
         json_object_set_new(json, "local", json_integer(instruction.index));
     if (info->form >= FORM_POOL8 && info->form <= FORM_POOL_RANK)

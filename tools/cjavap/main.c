@@ -7,7 +7,7 @@
 
 static struct print_options options;
 static struct search_path search;
-static const char *class_path, *visibility;
+static const char *class_path, *boot_path, *module_path, *visibility;
 static bool json;
 
 static const struct command_line command_line = {
@@ -29,7 +29,11 @@ static const struct command_line command_line = {
             { "-p -private", .help = "all members", .choice = &visibility },
             { "-cp -classpath --class-path", "PATH", "folders and jars to search after the JDK",
               .text = &class_path },
-            { "-m --module", "NAME", "search only this module of the JDK", .text = &search.module },
+            { "-m --module", "NAME", "search only this module", .text = &search.module },
+            { "--module-path", "PATH", "where that module may be, if not in the JDK", .text = &module_path },
+            { "-bootclasspath", "PATH", "folders and jars to search in place of the JDK",
+              .text = &boot_path },
+            { "--multi-release", "N", "read jars as Java N would", .count = &search.release },
             { "--system", "JDK", "the JDK to search, of any release from 9", .text = &search.system },
             { "--json", .help = "a line of JSON for each class", .flag = &json },
             { 0 },
@@ -46,6 +50,17 @@ static enum visibility chosen_visibility(void)
     return level;
 }
 
+static bool prepare_search(struct error *err)
+{
+    if (search.module)
+        return !module_path || search_path_use_module(&search, module_path, err);
+    if (!class_path)
+        class_path = getenv("CLASSPATH");
+    search.skip_jdk = boot_path != NULL;
+    return (!boot_path || search_path_add(&search, boot_path, err)) &&
+           search_path_add(&search, class_path ? class_path : ".", err);
+}
+
 static bool show(struct page *page, const char *operand, struct error *err)
 {
     SCOPED_ARENA(arena);
@@ -57,11 +72,9 @@ static bool show(struct page *page, const char *operand, struct error *err)
                         &(struct classfile_options){ CLASSFILE_STRUCTURE, .name = operand }, &arena,
                         err) != CLASSFILE_OK)
         return error_wrap(err, "%s", source.location);
-    page->text.count = 0;
-    *page = (struct page){ &options, &file, page->text };
+    *page = (struct page){ &options, &file, stdout, page->text };
     (json ? print_class_json : print_class)(page, &source);
-    if (page->text.count > 0)
-        fwrite(page->text.items, 1, page->text.count, stdout);
+    page_flush(page);
     if (page->damaged)
         tool_note("%s has a malformed attribute or instruction; the listing has gaps", operand);
     return true;
@@ -75,10 +88,8 @@ int main(int argc, char **argv)
     options.visibility = chosen_visibility();
     options.descriptors |= options.verbose;
     options.terminal = isatty(STDOUT_FILENO);
-    if (!class_path)
-        class_path = getenv("CLASSPATH");
     struct error err;
-    if (!search_path_add(&search, class_path ? class_path : ".", &err))
+    if (!prepare_search(&err))
         return tool_fail(&err);
     struct page page = { 0 };
     int status = EXIT_SUCCESS;

@@ -2,7 +2,7 @@
 
 #include "agent/base/mutf8.h"
 
-enum { COMMENT_COLUMN = 40 };
+enum { COMMENT_COLUMN = 40, FLUSH_SIZE = 64 * KIB };
 
 void put_format(struct page *page, const char *format, ...)
 {
@@ -42,12 +42,21 @@ void put_comment(struct page *page)
     put(page, "// ");
 }
 
+void page_flush(struct page *page)
+{
+    if (page->text.count > 0)
+        fwrite(page->text.items, 1, page->text.count, page->out);
+    page->text.count = page->line_start = 0;
+}
+
 void end_line(struct page *page)
 {
     while (page->text.count > page->line_start && VECTOR_LAST(&page->text) == ' ')
         page->text.count--;
     VECTOR_PUSH(&page->text, '\n');
     page->line_start = page->text.count;
+    if (page->text.count > FLUSH_SIZE)
+        page_flush(page);
 }
 
 static void put_code_point(struct page *page, uint32_t point)

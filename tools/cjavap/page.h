@@ -5,6 +5,8 @@
 #include "agent/base/vector.h"
 #include "agent/format/classfile.h"
 
+#include <stdio.h>
+
 enum visibility { SHOW_PUBLIC, SHOW_PROTECTED, SHOW_PACKAGE, SHOW_PRIVATE };
 
 struct print_options {
@@ -16,7 +18,8 @@ struct print_options {
 struct page {
     const struct print_options *options;
     const struct classfile *file;
-    VECTOR(char) text;
+    FILE *out;
+    VECTOR(char) text; /* not written yet; the line at hand can still be taken back */
     size_t line_start;
     unsigned indent;
     bool damaged; /* an attribute or instruction could not be read whole */
@@ -45,6 +48,8 @@ void put_number(struct page *page, const char *prefix, int64_t number, int width
 /* Moves to the comment column, and writes "// ". */
 void put_comment(struct page *page);
 void end_line(struct page *page);
+/* Between lines. */
+void page_flush(struct page *page);
 
 static inline void put_line(struct page *page, const char *text)
 {

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <zip.h>
 
-enum { MAX_CLASS_BYTES = 64 * MIB };
+enum { MAX_CLASS_BYTES = 64 * MIB, LAST_RELEASE = 99 };
 
 enum search_result { FOUND, ABSENT, FAILED };
 
@@ -32,13 +32,13 @@ static bool add_folder(struct search_path *search, const char *path, struct erro
     return true;
 }
 
-static bool add_jars(struct search_path *search, const char *stars, struct error *err)
+static bool add_matches(struct search_path *search, const char *start, const char *rest, struct error *err)
 {
-    AUTO_FREE char *pattern = must_format("%s.[jJ][aA][rR]", stars);
-    CLEANUP(globfree) glob_t jars = { 0 };
-    glob(pattern, 0, NULL, &jars);
-    for (size_t i = 0; i < jars.gl_pathc; i++)
-        if (!add_folder(search, jars.gl_pathv[i], err))
+    AUTO_FREE char *pattern = must_format("%s%s", start, rest);
+    CLEANUP(globfree) glob_t found = { 0 };
+    glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (!add_folder(search, found.gl_pathv[i], err))
             return false;
     return true;
 }
@@ -47,7 +47,7 @@ bool search_path_add(struct search_path *search, const char *class_path, struct 
 {
     AUTO_FREE char *copy = must_strdup(class_path);
     for (char *rest = copy, *path; (path = strsep(&rest, ":"));)
-        if (!(strcmp(basename(path), "*") == 0 ? add_jars(search, path, err)
+        if (!(strcmp(basename(path), "*") == 0 ? add_matches(search, path, ".[jJ][aA][rR]", err)
                                                : add_folder(search, *path ? path : ".", err)))
             return false;
     return true;
@@ -108,6 +108,54 @@ static enum search_result read_entry(const struct class_folder *folder, const ch
     return FOUND;
 }
 
+static bool holds_module(const struct class_folder *folder, const char *name)
+{
+    SCOPED_ARENA(arena);
+    struct error err;
+    struct class_source source;
+    struct classfile file;
+    if (read_entry(folder, "module-info.class", &arena, &source, &err) != FOUND ||
+        classfile_parse(&file, source.content.bytes, source.content.length,
+                        &(struct classfile_options){ CLASSFILE_STRUCTURE }, &arena, &err) != CLASSFILE_OK)
+        return false;
+    struct slice module = classfile_attribute(&file, file.attributes, "Module");
+    uint16_t index = module.length >= 2 ? load_be16(module.bytes) : 0;
+    return classfile_tag(&file, index) == CONSTANT_MODULE &&
+           utf8_equal(classfile_text(&file, index), utf8_of(name));
+}
+
+/* A part of a module path is a module, or a folder of modules. */
+bool search_path_use_module(struct search_path *search, const char *module_path, struct error *err)
+{
+    CLEANUP(search_path_deinit) struct search_path modules = { 0 };
+    AUTO_FREE char *copy = must_strdup(module_path);
+    for (char *rest = copy, *path; (path = strsep(&rest, ":"));)
+        if (*path && !(add_folder(&modules, path, err) && add_matches(&modules, path, "/*.jar", err) &&
+                       add_matches(&modules, path, "/*/", err)))
+            return false;
+    VECTOR_FOREACH (folder, &modules.folders) {
+        if (holds_module(folder, search->module)) {
+            search->skip_jdk = true;
+            return add_folder(search, folder->path, err);
+        }
+    }
+    return true;
+}
+
+/* The newest version of the class that is not too new for the chosen release. */
+static enum search_result read_class(const struct search_path *search, const struct class_folder *folder,
+                                     const char *name, struct arena *arena, struct class_source *source,
+                                     struct error *err)
+{
+    enum search_result result = ABSENT;
+    for (long release = MIN(search->release, LAST_RELEASE); folder->jar && result == ABSENT && release >= 9;
+         release--)
+        result = read_entry(folder, arena_format(arena, "META-INF/versions/%ld/%s.class", release, name),
+                            arena, source, err);
+    return result == ABSENT ? read_entry(folder, arena_format(arena, "%s.class", name), arena, source, err)
+                            : result;
+}
+
 /* Having no JDK is an error only when one was asked for. */
 static bool open_image(struct search_path *search, struct error *err)
 {
@@ -144,10 +192,10 @@ static enum search_result find_by_name(struct search_path *search, const char *o
 {
     char *name = arena_strdup(arena, operand);
     for (struct utf8 text = name_to_slashes(name);; *strrchr(name, '/') = '$') {
-        enum search_result result = read_from_image(search, search->module, text, arena, source, err);
-        for (size_t i = 0; result == ABSENT && !search->module && i < search->folders.count; i++)
-            result = read_entry(&search->folders.items[i], arena_format(arena, "%s.class", name), arena,
-                                source, err);
+        enum search_result result =
+            search->skip_jdk ? ABSENT : read_from_image(search, search->module, text, arena, source, err);
+        for (size_t i = 0; result == ABSENT && i < search->folders.count; i++)
+            result = read_class(search, &search->folders.items[i], name, arena, source, err);
         if (result != ABSENT || !strchr(name, '/'))
             return result;
     }

@@ -20,6 +20,8 @@ struct class_folder {
 struct search_path {
     const char *system; /* the JDK whose modules are searched; NULL for the usual one */
     const char *module; /* the only one to search, or NULL */
+    long release;       /* for multi-release jars; 0 takes their base entries */
+    bool skip_jdk;
     VECTOR(struct class_folder) folders;
 
     bool image_tried;
@@ -30,6 +32,8 @@ struct search_path {
 /* Adds folders and jars, joined by colons. A last part of "*" stands for the jars in a folder. Like
  * java, it skips what does not exist. */
 bool search_path_add(struct search_path *search, const char *class_path, struct error *err);
+/* If `module` is on this module path, confines the search to its folder or jar. */
+bool search_path_use_module(struct search_path *search, const char *module_path, struct error *err);
 void search_path_deinit(struct search_path *search);
 
 /* `operand` is a class name, a path that ends in .class, or a file:, jar: or jrt: URL. */
