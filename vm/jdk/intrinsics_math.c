@@ -4,22 +4,32 @@
 
 #include <math.h>
 
-#define DEFINE_FUNCTION(name)        \
-    INTRINSIC(math_##name)           \
-    {                                \
-        args[0].d = name(args[0].d); \
-        return true;                 \
+#define DEFINE_FUNCTION(name, largest)   \
+    INTRINSIC(math_##name)               \
+    {                                    \
+        if (fabs(args[0].d) > (largest)) \
+            return false;                \
+        args[0].d = name(args[0].d);     \
+        return true;                     \
     }
 
-#define FUNCTIONS(X) X(sin) X(cos) X(tan) X(log) X(exp) X(sqrt) X(floor) X(ceil) X(rint)
+/* glibc reduces a huge angle less exactly than Java allows. */
+#define LARGEST_ANGLE 1e6
+
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(sin, LARGEST_ANGLE) X(cos, LARGEST_ANGLE) X(tan, LARGEST_ANGLE) X(log, INFINITY) X(exp, INFINITY) \
+    X(sqrt, INFINITY) X(floor, INFINITY) X(ceil, INFINITY) X(rint, INFINITY)
+/* clang-format on */
 FUNCTIONS(DEFINE_FUNCTION)
 
-/* C and Java disagree where the exponent is NaN or infinite. */
+/* C and Java disagree where the exponent is NaN or infinite. Programs expect a square to equal the product.
+ */
 INTRINSIC(math_pow)
 {
     if (!isfinite(args[1].d))
         return false;
-    args[0].d = pow(args[0].d, args[1].d);
+    args[0].d = args[1].d == 2 ? args[0].d * args[0].d : pow(args[0].d, args[1].d);
     return true;
 }
 
@@ -35,7 +45,7 @@ INTRINSIC(math_fma_float)
     return true;
 }
 
-#define FUNCTION_ROW(name) { #name, "(D)D", .intrinsic = math_##name },
+#define FUNCTION_ROW(name, largest) { #name, "(D)D", .intrinsic = math_##name },
 
 BUILTINS(math, "java/lang/Math", FUNCTIONS(FUNCTION_ROW){ "pow", NULL, .intrinsic = math_pow },
          { "fma", "(DDD)D", .intrinsic = math_fma }, { "fma", "(FFF)F", .intrinsic = math_fma_float });

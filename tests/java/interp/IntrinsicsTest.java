@@ -98,6 +98,8 @@ public class IntrinsicsTest {
                 System.out.print((float) Math.pow(x, y) + " " + Math.fma(x, y, 0.1) + " " + Math.fma((float) x, (float) y, 0.1f) + " ");
             System.out.println();
         }
+        System.out.println("a huge angle: " + (Math.abs(Math.tan(0x1.f19e5d71b26bap85) / 0x1.c2536a9119dd2p55 - 1) < 4e-16));
+        show("squares", 30000, () -> Math.pow(1.0 / (1 + random.nextInt(100_000)), 2));
         show("bits", 3000, () -> {
             long x = random.nextLong() >> random.nextInt(64) << random.nextInt(64);
             int i = (int) x, n = random.nextInt();
