@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -37,6 +38,8 @@ struct process_memory {
     struct process process;
     struct mapping_list all_mappings;
     struct cache_slot slots[CACHE_SLOTS];
+    uint8_t *pages; /* handed to slots in the order of their first use */
+    size_t pages_used;
     struct pause pause;
     struct tracer sampler;
     bool defers_job_control;
@@ -71,7 +74,7 @@ static const uint8_t *cached_piece(struct memory *memory, target_addr address, s
         if (page == 0)
             return NULL;
         if (!slot->bytes)
-            slot->bytes = must_resize(NULL, 1, TARGET_PAGE_SIZE);
+            slot->bytes = live->pages + live->pages_used++ * TARGET_PAGE_SIZE;
         slot->generation = 0;
         if (copy(memory, page, slot->bytes, TARGET_PAGE_SIZE) != TARGET_PAGE_SIZE)
             return NULL;
@@ -111,11 +114,21 @@ static void close_process(struct memory *memory)
 {
     struct process_memory *live = as_process(memory);
     memory_resume(memory);
-    for (size_t i = 0; i < CACHE_SLOTS; i++)
-        free(live->slots[i].bytes);
+    free(live->pages);
     VECTOR_DEINIT(&live->sampler.tracees);
     mapping_list_deinit(&live->all_mappings);
     process_close(&live->process);
+}
+
+/* Huge pages spare a fault for each page read, which would cost as much as the reading. */
+static bool allocate_cache(struct process_memory *live, struct error *err)
+{
+    size_t size = (size_t)CACHE_SLOTS * TARGET_PAGE_SIZE;
+    live->pages = aligned_alloc(2 * MIB, size);
+    if (!live->pages)
+        return error_from_errno(err, "cannot allocate a cache");
+    madvise(live->pages, size, MADV_HUGEPAGE);
+    return true;
 }
 
 static bool list_mappings(struct process_memory *live, struct error *err)
@@ -144,7 +157,7 @@ struct memory *memory_open_process(pid_t pid, struct error *err)
     struct process_memory *live = NEW(struct process_memory);
     live->memory = (struct memory){ .ops = &ops, .kind = MEMORY_PROCESS, .pid = process.pid };
     live->process = process;
-    if (list_mappings(live, err))
+    if (allocate_cache(live, err) && list_mappings(live, err))
         return &live->memory;
     memory_close(&live->memory);
     return NULL;

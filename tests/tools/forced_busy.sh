@@ -48,6 +48,21 @@ test_histograms_are_right_between_collections() {
     done
 }
 
+test_threads_are_found_while_objects_move_concurrently() {
+    local flags variants=()
+    [[ $JVM == cjvm ]] || ((RELEASE < 17)) || variants=(-XX:+UseZGC -XX:+UseShenandoahGC)
+    ((RELEASE != 21)) || variants+=("-XX:+UseZGC -XX:+ZGenerational")
+    ((${#variants[@]} > 0)) || skip "no such collector"
+    for flags in "${variants[@]}"; do
+        # shellcheck disable=SC2086
+        start_jvm $flags Turmoil
+        OUT=$(for ((i = 0; i < 20; i++)); do cjstack -F --json "$PID" 2>>notes; done | jq -s 'map(select(.gap == null))')
+        assert_json 'length > 10 and all(any(.threads[]; .name == "Reference Handler" and .id != null))'
+        assert_healthy
+        stop_process
+    done
+}
+
 test_killed_tools_leave_it_running() {
     start_jvm Turmoil
     RANDOM=6

@@ -107,9 +107,12 @@ void hs_add_locks(struct hotspot *vm, struct arena *arena, const struct hs_java_
             held->is_guess || (is_innermost && in_transit && !held->eliminated && !vm->monitors_in_table);
         if (doubtful && !holds(vm, thread->address, held->object))
             continue;
+        /* ZGC brings a stack up to date only some time after it has moved objects. */
+        bool stale = vm->z && !held->eliminated && !vm->monitors_in_table &&
+                     held->object != thread->locks[0].object && !holds(vm, thread->address, held->object);
         struct model_lock *lock = &thread->locks[thread->lock_count++];
-        *lock =
-            lock_on(vm, arena, held->eliminated ? MODEL_LOCK_ELIMINATED : MODEL_LOCK_LOCKED, held->object);
+        *lock = lock_on(vm, arena, held->eliminated ? MODEL_LOCK_ELIMINATED : MODEL_LOCK_LOCKED,
+                        stale ? 0 : held->object);
         lock->frame = held->frame;
     }
 }

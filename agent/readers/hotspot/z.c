@@ -4,7 +4,14 @@
 
 enum { GRANULE_SHIFT = 21, MAX_TABLES = 2, MAX_PARTITIONS = 1024, PARTITION_STRIDE = 4096 };
 /* In the generational form, one of four bits says in which round of moving a reference was last right. */
-enum { REMAP_SHIFT = 12, REMAP_BITS = 15, YOUNG_ROUND = 1, OLD_ROUND = 2, COLOUR_BITS = 16 };
+enum {
+    REMAP_SHIFT = 12,
+    REMAP_BITS = 15,
+    YOUNG_ROUND = 1,
+    OLD_ROUND = 2,
+    REMEMBERED_BITS = 0x30,
+    COLOUR_BITS = 16
+};
 /* A forwarding entry is a flag, the new offset in the heap, and the object's old index in its page. */
 enum { ENTRY_OFFSET_BITS = 45, ENTRY_INDEX_SHIFT = 46 };
 
@@ -15,7 +22,7 @@ struct hs_z {
     uint64_t offset_mask;
     /* For each granule of the heap, its page's forwarding table. The old generation's comes first. */
     target_addr tables[MAX_TABLES];
-    size_t table_count;
+    size_t table_count, granules;
     struct hs_field page_range, alignment_shift, entry_count;
     uint64_t forwarding_size;
 };
@@ -47,17 +54,23 @@ static uint64_t load(struct hotspot *vm, target_addr base, const char *name)
     return hs_field_load(vm->memory, &found, base);
 }
 
-/* The generational form does not export its forwarding tables. Each is a map of the same length as the page
- * table, and nothing else in the heap's record has that shape. */
+/* The generational form does not export its forwarding tables. Each is a length and a pointer to
+ * mapped pages, and after the page table nothing else in the heap's record has that shape. */
 static void find_forwarding_tables(struct hotspot *vm)
 {
     struct hs_z *z = vm->z;
     target_addr pages = z->heap + field(vm, "ZHeap::_page_table").place,
                 end = z->heap + type_size(vm, "ZHeap");
-    uint64_t granules = hs_word(vm, pages);
-    for (target_addr at = pages + 16; at < end && at < z->heap + MIB && z->table_count < MAX_TABLES; at += 8)
-        if (hs_word(vm, at) == granules && memory_view(vm->memory, hs_word(vm, at + 8), 8))
-            z->tables[z->table_count++] = hs_word(vm, at + 8);
+    for (target_addr at = pages + 16; at < end && at < z->heap + MIB && z->table_count < MAX_TABLES;
+         at += 8) {
+        uint64_t length = hs_word(vm, at);
+        target_addr slots = hs_word(vm, at + 8);
+        if (length > 0 && length <= hs_word(vm, pages) && slots % 4096 == 0 &&
+            memory_view(vm->memory, slots + length * 8 - 1, 1)) {
+            z->tables[z->table_count++] = slots;
+            z->granules = length;
+        }
+    }
 }
 
 void hs_z_open(struct hotspot *vm, const struct model_flags *flags)
@@ -99,9 +112,8 @@ static uint32_t mix(uint32_t key)
 static target_addr forwarding_of(struct hotspot *vm, size_t table, uint64_t address)
 {
     const struct hs_z *z = vm->z;
-    return table < z->table_count
-               ? hs_word(vm, z->tables[table] + ((address & z->offset_mask) >> GRANULE_SHIFT) * 8)
-               : 0;
+    uint64_t granule = (address & z->offset_mask) >> GRANULE_SHIFT;
+    return table < z->table_count && granule < z->granules ? hs_word(vm, z->tables[table] + granule * 8) : 0;
 }
 
 static uint64_t follow(struct hotspot *vm, target_addr forwarding, uint64_t address)
@@ -130,7 +142,13 @@ static object_id resolve_generational(struct hotspot *vm, uint64_t reference)
     unsigned round = __builtin_ctz((reference >> REMAP_SHIFT & REMAP_BITS) | 16);
     unsigned current = __builtin_ctz((hs_word(vm, vm->z->good_mask) >> REMAP_SHIFT & REMAP_BITS) | 16);
     uint64_t address = reference >> (REMAP_SHIFT + 1 + round);
-    target_addr forwarding = (round ^ current) & YOUNG_ROUND ? forwarding_of(vm, 1, address) : 0;
+    if (round != current && vm->z->table_count < MAX_TABLES)
+        return 0;
+    /* A reference that has missed both rounds and has both remembered bits is known to be to an old object.
+     */
+    bool is_old =
+        (round ^ current) == (YOUNG_ROUND | OLD_ROUND) && (reference & REMEMBERED_BITS) == REMEMBERED_BITS;
+    target_addr forwarding = (round ^ current) & YOUNG_ROUND && !is_old ? forwarding_of(vm, 1, address) : 0;
     if (!forwarding && (round ^ current) & OLD_ROUND)
         forwarding = forwarding_of(vm, 0, address);
     return forwarding ? follow(vm, forwarding, address) : address;
