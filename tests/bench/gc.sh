@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Pauses, as each VM's own log gives them, beside HotSpot with the same collector and heap flags.
-# Usage: gc.sh [garbage|graph|cache|scale]...    "scale" needs 6 GB of memory.
+# Usage: gc.sh [garbage|graph|cache|scale]...    "scale" needs 5 GB, or a smaller LIVE_MB.
 # shellcheck source=tests/support/bench.sh
 source "$(dirname "$0")/../support/bench.sh"
 
@@ -51,18 +51,19 @@ compare() {
 }
 
 scale() {
-    local shape megabytes round
+    local large=${LIVE_MB:-4000} shape megabytes round
+    local small=$((large / 10)) heap=$((large * 9 / 8 + 200))m
     for shape in tree list array; do
         best=()
         for ((round = 0; round < BENCH_ROUNDS; round++)); do
-            for megabytes in 400 4000; do
-                logged cjvm -Xms5500m -Xmx5500m -Xmn160m Pauses $shape $megabytes
-                bench_keep_least best $megabytes "$(awk 'END { print $2 }' "$work/pauses")"
+            for megabytes in $small $large; do
+                logged cjvm "-Xms$heap" "-Xmx$heap" -Xmn160m Pauses $shape "$megabytes"
+                bench_keep_least best "$megabytes" "$(awk 'END { print $2 }' "$work/pauses")"
             done
         done
-        printf '%-8s full pause with 400 MB live %9s ms, with 4000 MB %9s ms: %sx longer\n' $shape \
-            "$(bench_ratio "${best[400]}" 1000)" "$(bench_ratio "${best[4000]}" 1000)" \
-            "$(bench_ratio "${best[4000]}" "${best[400]}")"
+        printf '%-8s full pause with %d MB live %9s ms, with %d MB %9s ms: %sx longer\n' $shape \
+            $small "$(bench_ratio "${best[$small]}" 1000)" "$large" "$(bench_ratio "${best[$large]}" 1000)" \
+            "$(bench_ratio "${best[$large]}" "${best[$small]}")"
     done
 }
 

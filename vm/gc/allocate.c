@@ -36,13 +36,12 @@ void heap_retire_tlab(struct thread *self)
     tlab->start = tlab->top = tlab->end = NULL;
 }
 
-static struct claim claim_eden(size_t least, size_t wanted)
+static struct claim claim_young(struct space *space, size_t least, size_t wanted)
 {
-    struct space *eden = EDEN_SPACE;
-    for (char *top = LOAD_RELAXED(eden->top); (size_t)(eden->end - top) >= least;) {
-        char *end = top + MIN(wanted, (size_t)(eden->end - top));
-        if (ATOMIC_CAS(eden->top, &top, end))
-            return (struct claim){ top, end, eden->untouched };
+    for (char *top = LOAD_RELAXED(space->top); (size_t)(space->end - top) >= least;) {
+        char *end = top + MIN(wanted, (size_t)(space->end - top));
+        if (ATOMIC_CAS(space->top, &top, end))
+            return (struct claim){ top, end, space->untouched };
     }
     return (struct claim){ 0 };
 }
@@ -82,7 +81,7 @@ static struct object *allocate_in_new_tlab(struct thread *self, size_t size)
 {
     struct tlab *tlab = &self->tlab;
     size_t wanted = MIN(MAX(2 * tlab->next_size, MAX(size, SMALLEST_TLAB)), LARGEST_TLAB);
-    struct claim claim = claim_eden(size, wanted);
+    struct claim claim = claim_young(EDEN_SPACE, size, wanted);
     if (!claim.start)
         return NULL;
     heap_retire_tlab(self);
@@ -105,8 +104,10 @@ static struct claim claim_without_collecting(size_t size)
     bool crowded = policy_heap_is_crowded();
     struct claim claim = is_pretenured(size) ? claim_old(size) : (struct claim){ 0 };
     if (!claim.start && (crowded || !is_pretenured(size)))
-        claim = claim_eden(size, size);
-    return !claim.start && (crowded || is_large(size)) ? claim_old(size) : claim;
+        claim = claim_young(EDEN_SPACE, size, size);
+    if (!claim.start && (crowded || is_large(size)))
+        claim = claim_old(size);
+    return !claim.start && crowded ? claim_young(FROM_SPACE, size, size) : claim;
 }
 
 static struct claim claim_anywhere(size_t size)
@@ -118,7 +119,7 @@ static struct claim claim_anywhere(size_t size)
     if ((claim = claim_old(size)).start)
         return claim;
     space_make_room(EDEN_SPACE, size);
-    return claim_eden(size, size);
+    return claim_young(EDEN_SPACE, size, size);
 }
 
 /* Tries ever more thorough collections. The world is stopped, so that no other thread takes the room. */

@@ -201,7 +201,11 @@ static size_t update_parcel(const struct parcel *parcel, struct run *runs)
         }
         struct layout layout = layout_of(object);
         size_t size = layout_size(layout, object);
-        visit_object(object, layout, batch_slot, &batch);
+        ref_t *elements = ELEMENTS(object, ref_t);
+        if (layout.form == FORM_REF_ARRAY)
+            visit_slots_above(batch.settled_end, elements, elements + object->length, batch_slot, &batch);
+        else
+            visit_object(object, layout, batch_slot, &batch);
         if (!heap_is_young(to))
             cards_record(ref_decode(to), size);
         to += size >> REF_SHIFT;

@@ -50,6 +50,24 @@ ALWAYS_INLINE void visit_slots(ref_t *slot, size_t count, slot_visitor *visit, v
         visit(slot, context);
 }
 
+/* Visits at least the slots that hold `least` or more, ruling out the others many at a time. It goes
+ * downwards, so that tasks made in this order are popped upwards. */
+ALWAYS_INLINE void visit_slots_above(ref_t least, ref_t *first, ref_t *end, slot_visitor *visit,
+                                     void *context)
+{
+    enum { GROUP = 16 };
+    typedef ref_t group_slots __attribute__((ext_vector_type(GROUP), aligned(sizeof(ref_t))));
+    typedef bool group_mask __attribute__((ext_vector_type(GROUP)));
+    while (end - first >= GROUP) {
+        end -= GROUP;
+        group_mask wanted = __builtin_convertvector(*(group_slots *)end >= least, group_mask);
+        for (unsigned bits = __builtin_bit_cast(uint16_t, wanted), top; bits; bits ^= 1U << top)
+            visit(end + (top = 31 - __builtin_clz(bits)), context);
+    }
+    while (end > first)
+        visit(--end, context);
+}
+
 ALWAYS_INLINE void visit_small(struct object *object, struct layout layout, slot_visitor *visit,
                                void *context)
 {

@@ -161,9 +161,9 @@ ALWAYS_INLINE void mark_among_others(task_t object, void *worker)
 static void drain(struct worker *worker)
 {
     if (worker_count == 1)
-        worker_drain(worker, (struct tracing){ prefetch_object, mark_alone, queue_target }, false, worker);
+        worker_drain(worker, (struct tracing){ prefetch_object, mark_alone, queue_target, 1 }, false, worker);
     else
-        worker_drain(worker, (struct tracing){ prefetch_object, mark_among_others, queue_target }, true,
+        worker_drain(worker, (struct tracing){ prefetch_object, mark_among_others, queue_target, 1 }, true,
                      worker);
 }
 

@@ -221,5 +221,6 @@ struct slot_range worker_split_slice(struct worker *worker, task_t slice)
             worker_push(worker, slice_task(ref, upper_half, order));
     }
     size_t first = chunk * CHUNK_SLOTS;
-    return (struct slot_range){ ELEMENTS(array, ref_t) + first, MIN(length - first, CHUNK_SLOTS) };
+    ref_t *elements = ELEMENTS(array, ref_t);
+    return (struct slot_range){ elements + first, elements + MIN(length, first + CHUNK_SLOTS) };
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "agent/base/vector.h"
-#include "vm/model/object.h"
+#include "vm/gc/layout.h"
 #include "vm/platform/mutex.h"
 
 /* Its low bit is clear, unless it is a slice of an array. */
@@ -70,8 +70,7 @@ static inline task_t whole_array_task(const struct object *array)
 }
 
 struct slot_range {
-    ref_t *first;
-    size_t count;
+    ref_t *first, *end;
 };
 
 /* Returns the slice's first chunk, and pushes the rest. */
@@ -81,7 +80,8 @@ struct slot_range worker_split_slice(struct worker *worker, task_t slice);
 struct tracing {
     void (*prefetch)(task_t task);
     void (*perform)(task_t task, void *context);
-    void (*visit_element)(ref_t *slot, void *context);
+    slot_visitor *visit_element;
+    ref_t least; /* lower references make no task */
 };
 
 enum { PREFETCH_DEPTH = 32 };
@@ -96,8 +96,7 @@ ALWAYS_INLINE void worker_drain(struct worker *worker, struct tracing tracing, b
             task_t task = *--worker->top;
             if (UNLIKELY(task & 1)) {
                 struct slot_range chunk = worker_split_slice(worker, task);
-                for (size_t i = chunk.count; i > 0; i--)
-                    tracing.visit_element(&chunk.first[i - 1], context);
+                visit_slots_above(tracing.least, chunk.first, chunk.end, tracing.visit_element, context);
                 continue;
             }
             tracing.prefetch(task);

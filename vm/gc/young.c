@@ -242,12 +242,14 @@ ALWAYS_INLINE void update_among_others(task_t slot, void *copier)
 
 static void drain(struct copier *copier)
 {
+    ref_t least = copier->young_start;
     if (worker_count == 1)
-        worker_drain(copier->worker, (struct tracing){ prefetch_target, update_alone, queue_slot }, false,
-                     copier);
+        worker_drain(copier->worker, (struct tracing){ prefetch_target, update_alone, queue_slot, least },
+                     false, copier);
     else
-        worker_drain(copier->worker, (struct tracing){ prefetch_target, update_among_others, queue_slot },
-                     true, copier);
+        worker_drain(copier->worker,
+                     (struct tracing){ prefetch_target, update_among_others, queue_slot, least }, true,
+                     copier);
 }
 
 struct card_scan {
@@ -260,21 +262,6 @@ ALWAYS_INLINE void queue_slot_in_card(ref_t *slot, void *context)
     struct card_scan *scan = context;
     if (slot >= scan->first && slot < scan->end)
         queue_slot(slot, scan->copier);
-}
-
-/* Few elements of an old array are young, so they are ruled out several at a time. */
-static void queue_sparse_elements(struct copier *copier, ref_t *slot, const ref_t *end)
-{
-    enum { GROUP = 8 };
-    typedef ref_t group_t __attribute__((ext_vector_type(GROUP), aligned(sizeof(ref_t))));
-    typedef bool group_mask __attribute__((ext_vector_type(GROUP)));
-    for (; slot + GROUP <= end; slot += GROUP) {
-        group_mask is_young = __builtin_convertvector(*(group_t *)slot >= copier->young_start, group_mask);
-        for (unsigned found = __builtin_bit_cast(uint8_t, is_young); found; found &= found - 1)
-            worker_push(copier->worker, (task_t)(slot + __builtin_ctz(found)));
-    }
-    for (; slot < end; slot++)
-        queue_slot(slot, copier);
 }
 
 /* An old Reference holds its referent strongly until the next full collection. */
@@ -294,8 +281,8 @@ static void scan_card(struct copier *copier, size_t card)
         struct layout layout = layout_of(object);
         ref_t *elements = ELEMENTS(object, ref_t);
         if (layout.form == FORM_REF_ARRAY)
-            queue_sparse_elements(copier, MAX(elements, scan.first),
-                                  MIN(elements + object->length, scan.end));
+            visit_slots_above(copier->young_start, MAX(elements, scan.first),
+                              MIN(elements + object->length, scan.end), queue_slot, copier);
         else
             visit_object(object, layout, queue_slot_in_card, &scan);
         at += layout_size(layout, object);

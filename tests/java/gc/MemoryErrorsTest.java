@@ -28,7 +28,21 @@ public class MemoryErrorsTest {
         }
     }
 
+    static void theWholeHeapIsUsable() {
+        Runtime runtime = Runtime.getRuntime();
+        long max = runtime.maxMemory(), total = runtime.totalMemory(), free = runtime.freeMemory();
+        try {
+            fillWithSmallObjects();
+        } catch (OutOfMemoryError e) {
+            total = runtime.totalMemory();
+            free = runtime.freeMemory();
+            chain = null;
+        }
+        System.out.println("used nearly all: " + (total - free > max / 100 * 99));
+    }
+
     public static void main(String[] args) {
+        theWholeHeapIsUsable();
         for (int round = 0; round < 3; round++)
             attempt("small objects", MemoryErrorsTest::fillWithSmallObjects);
         attempt("large objects", () -> {
