@@ -263,8 +263,9 @@ void compact_move(void)
     workers_run(move_parcels);
     VECTOR_DEINIT(&plan.parcels);
     SPACES_FOREACH (space) {
-        marks_clear(space);
-        space_set_top(space, plan.new_tops[space - heap.spaces]);
+        char *top = plan.new_tops[space - heap.spaces];
+        marks_clear(space, top - space->start);
+        space_set_top(space, top);
     }
     if (space_used(TO_SPACE) > space_used(FROM_SPACE))
         heap.from = heap_to_space_id();

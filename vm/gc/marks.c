@@ -10,6 +10,8 @@
 #include "vm/model/frame.h"
 #include "vm/platform/flags.h"
 
+#include <string.h>
+
 struct mark_block *mark_blocks;
 struct mark_region *mark_regions;
 
@@ -234,9 +236,12 @@ void marks_trace(bool clear_all_soft)
     references_process(resolve, keep_alive, trace);
 }
 
-void marks_clear(const struct space *space)
+void marks_clear(const struct space *space, size_t kept)
 {
     struct table_part blocks = used_part(space, BLOCK_SHIFT), regions = used_part(space, REGION_SHIFT);
-    storage_clear(&mark_blocks[blocks.first], blocks.count * sizeof *mark_blocks);
+    size_t kept_blocks = MIN(kept >> (REF_SHIFT + BLOCK_SHIFT), blocks.count);
+    memset(&mark_blocks[blocks.first], 0, kept_blocks * sizeof *mark_blocks);
+    storage_clear(&mark_blocks[blocks.first + kept_blocks],
+                  (blocks.count - kept_blocks) * sizeof *mark_blocks);
     storage_clear(&mark_regions[regions.first], regions.count * sizeof *mark_regions);
 }

@@ -37,5 +37,6 @@ static inline bool is_marked(ref_t ref)
 bool marks_init(void);
 /* Marks the reachable objects and loaders, and processes references. */
 void marks_trace(bool clear_all_soft);
-/* Zeroes the tables for the used part of a space. */
-void marks_clear(const struct space *space);
+/* Zeroes the tables for the used part of a space. Their pages for its first `kept` bytes stay, since the next
+ * collection would only fault them in again. */
+void marks_clear(const struct space *space, size_t kept);

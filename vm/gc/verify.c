@@ -123,6 +123,6 @@ void verify_heap(const char *when, bool young_only)
     for (const struct space *space = first; space < end; space++)
         check_objects(&check, space);
     for (const struct space *space = first; space < end; space++)
-        marks_clear(space);
+        marks_clear(space, space_used(space));
     LOG(INFO, gc_verify, "Verified %zu objects %s GC", objects, when);
 }

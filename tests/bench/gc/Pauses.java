@@ -88,7 +88,7 @@ public class Pauses {
 
     /** The last collection moves everything, since something old has died below it. */
     static void scale(String name, long megabytes) {
-        kept = new byte[(int) (megabytes << 20) / 16];
+        kept = new byte[(int) (megabytes << 16)];
         System.gc();
         Object live = shape(name, (int) ((megabytes << 20) / NODE_BYTES));
         kept = live;
