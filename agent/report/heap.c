@@ -201,42 +201,6 @@ static int percent(uint64_t part, uint64_t whole)
     return whole ? (int)(100.0 * (double)MIN(part, whole) / (double)whole) : 0;
 }
 
-static void write_generation_line(FILE *out, const char *name, struct model_space generation, uint64_t start,
-                                  uint64_t end)
-{
-    fprintf(out, " %s total %" PRId64 "K, used %" PRId64 "K [" ADDRESS ", " ADDRESS ", " ADDRESS ")\n", name,
-            generation.capacity / 1024, generation.used / 1024, start, end, end);
-}
-
-static void write_space_line(FILE *out, const char *name, const struct model_space *space)
-{
-    fprintf(out, "  %s space %" PRId64 "K, %3d%% used [" ADDRESS ", " ADDRESS ", " ADDRESS ")\n", name,
-            space->capacity / 1024, percent(space->used, space->capacity), space->start,
-            space->start + space->used, space->start + space->capacity);
-}
-
-void report_heap_info(FILE *out, const struct model_heap *heap)
-{
-    bool parallel = heap->collector == MODEL_COLLECTOR_PARALLEL;
-    const struct model_space *eden = &heap->spaces[MODEL_SPACE_EDEN], *from = &heap->spaces[MODEL_SPACE_FROM],
-                             *to = &heap->spaces[MODEL_SPACE_TO], *old = &heap->spaces[MODEL_SPACE_OLD],
-                             *metaspace = &heap->spaces[MODEL_SPACE_METASPACE];
-    uint64_t young_start = MIN(eden->start, MIN(from->start, to->start));
-    uint64_t young_end =
-        MAX(eden->start + eden->capacity, MAX(from->start + from->capacity, to->start + to->capacity));
-    write_generation_line(out, parallel ? "PSYoungGen     " : "def new generation  ", young_generation(heap),
-                          young_start, young_end);
-    write_space_line(out, "eden", eden);
-    write_space_line(out, "from", from);
-    write_space_line(out, "to  ", to);
-    write_generation_line(out, parallel ? "ParOldGen      " : "tenured generation  ", *old, old->start,
-                          old->start + old->capacity);
-    write_space_line(out, parallel ? "object" : " the", old);
-    if (metaspace->present)
-        fprintf(out, " Metaspace       used %" PRId64 "K, committed %" PRId64 "K, reserved %" PRId64 "K\n",
-                metaspace->used / 1024, metaspace->capacity / 1024, metaspace->capacity / 1024);
-}
-
 void report_regions(FILE *out, const struct model_heap *heap)
 {
     fprintf(out, "%6s  %-19s  %-18s  %12s  %12s  %4s\n", "region", "kind", "start", "capacity", "used",

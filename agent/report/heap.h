@@ -7,8 +7,6 @@
 
 /* jhsdb jmap --heap. `strings` gives the closing line on interned strings, and may be NULL. */
 void report_heap(FILE *out, const struct model_heap *heap, const struct model_string_table *strings);
-/* jcmd GC.heap_info, for a heap with an eden, two survivors and an old generation. */
-void report_heap_info(FILE *out, const struct model_heap *heap);
 void report_regions(FILE *out, const struct model_heap *heap);
 /* jcmd VM.symboltable, or the like for another table. */
 void report_hash_table(FILE *out, const char *name, const struct model_string_table *table);

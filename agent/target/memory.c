@@ -1,7 +1,6 @@
 #include "agent/target/memory_source.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* Larger than any Java array. */
 #define VIEW_LIMIT (32 * GIB)
@@ -18,7 +17,7 @@ struct memory *memory_open_self(void)
 {
     static const struct memory_ops ops = { .piece = own_piece };
     struct memory *memory = NEW(struct memory);
-    *memory = (struct memory){ .ops = &ops, .kind = MEMORY_SELF, .pid = getpid() };
+    *memory = (struct memory){ .ops = &ops, .kind = MEMORY_SELF };
     return memory;
 }
 
@@ -37,11 +36,6 @@ void memory_close(struct memory *memory)
 enum memory_kind memory_kind(const struct memory *memory)
 {
     return memory->kind;
-}
-
-pid_t memory_pid(const struct memory *memory)
-{
-    return memory->pid;
 }
 
 bool memory_is_partial(const struct memory *memory)

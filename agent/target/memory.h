@@ -25,7 +25,6 @@ struct memory *memory_open_core(const char *path, const char *sysroot, struct er
 void memory_close(struct memory *memory);
 
 enum memory_kind memory_kind(const struct memory *memory);
-pid_t memory_pid(const struct memory *memory);
 /* True for a core that was cut short. */
 bool memory_is_partial(const struct memory *memory);
 /* For a core, why a mapped file that a read needed could not be used; otherwise NULL. */

@@ -205,8 +205,6 @@ static void read_note(struct core_memory *core, uint32_t type, const uint8_t *by
 {
     if (type == NT_FILE) {
         read_file_note(core, cursor_over(bytes, size));
-    } else if (type == NT_PRPSINFO && size >= sizeof(prpsinfo_t)) {
-        memcpy(&core->memory.pid, bytes + offsetof(prpsinfo_t, pr_pid), sizeof core->memory.pid);
     } else if (type == NT_PRSTATUS && size >= sizeof(prstatus_t)) {
         struct os_thread thread = { .has_registers = true };
         memcpy(&thread.tid, bytes + offsetof(prstatus_t, pr_pid), sizeof thread.tid);

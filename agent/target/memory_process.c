@@ -57,7 +57,7 @@ static size_t copy(struct memory *memory, target_addr address, void *out, size_t
     while (done < size) {
         struct iovec local = { (char *)out + done, size - done },
                      remote = { (void *)(address + done), size - done };
-        ssize_t count = process_vm_readv(memory->pid, &local, 1, &remote, 1, 0);
+        ssize_t count = process_vm_readv(as_process(memory)->process.pid, &local, 1, &remote, 1, 0);
         if (count <= 0)
             break;
         done += count;
@@ -155,7 +155,7 @@ struct memory *memory_open_process(pid_t pid, struct error *err)
     if (!process_open(&process, pid, err))
         return NULL;
     struct process_memory *live = NEW(struct process_memory);
-    live->memory = (struct memory){ .ops = &ops, .kind = MEMORY_PROCESS, .pid = process.pid };
+    live->memory = (struct memory){ .ops = &ops, .kind = MEMORY_PROCESS };
     live->process = process;
     if (allocate_cache(live, err) && list_mappings(live, err))
         return &live->memory;

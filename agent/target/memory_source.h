@@ -9,7 +9,6 @@ enum { TARGET_PAGE_SIZE = 4096 };
 struct memory {
     const struct memory_ops *ops;
     enum memory_kind kind;
-    pid_t pid;
     bool partial;
     uint64_t times_forgotten;
     const char *missing_file;

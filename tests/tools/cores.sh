@@ -105,6 +105,21 @@ test_a_cut_core_gives_what_it_holds() {
     run_fails 1 'holds no memory|not a core file' cjstack --core core
 }
 
+test_damaged_headers_and_notes_never_crash() {
+    start_small_jvm Tangle
+    take_gcore
+    stop_process
+    local notes size place
+    read -r notes size < <(readelf -lW core | awk '$1 == "NOTE" { print $2, $5 }')
+    RANDOM=6
+    for ((i = 0; i < 60; i++)); do
+        place=$((i % 2 ? 64 + RANDOM % 4096 : notes + size - 1 - RANDOM % 8192))
+        printf '%b' "\\x$(printf %x $((RANDOM % 256)))" | dd of=core bs=1 seek=$place conv=notrunc status=none
+        try cjstack -l --core core
+        assert_between "$STATUS" 0 1
+    done
+}
+
 test_what_is_no_core_of_a_jvm() {
     run_fails 1 'cannot open absent: No such file' cjstack --core absent
     run_fails 1 'is not a core file' cjmap --core "$BUILD/bin/cjmap"

@@ -34,7 +34,8 @@ assert_same_heap() {
     # shellcheck disable=SC2016 # jq expands these
     assert_json --argjson own "$own" --argjson slack "$1" '.collector == $own.collector and .configuration == $own.configuration
         and ([.spaces[] as $space | $own.spaces[] | select(.name == $space.name and .used != null and ($own.collector != "G1" or .name == "heap"))
-              | (.used - $space.used | fabs) <= $slack and (.capacity - $space.capacity | fabs) <= $slack] | length > 0 and all)'
+              | (if .name | IN("eden", "heap", "metaspace") then $slack else 1024 end) as $limit
+              | (.used - $space.used | fabs) <= $limit and (.capacity - $space.capacity | fabs) <= $limit] | length > 0 and all)'
 }
 
 test_stacks_and_heap_under_every_collector() {

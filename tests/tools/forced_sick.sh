@@ -29,6 +29,14 @@ test_a_stopped_jvm_is_read_at_once_and_stays_stopped() {
     assert_unharmed
 }
 
+test_hot_threads_of_a_stopped_jvm() {
+    start_jvm Idle
+    stop_jvm_by_signal
+    run cjstack --hot 100 --interval 10ms "$PID"
+    assert_match '^	at Idle.ready\('
+    assert_line "   this is not a Java thread"
+}
+
 test_attach_disabled_and_no_counters() {
     echo +DisableAttachMechanism >flags
     local hidden=-XX:Flags=flags
@@ -79,6 +87,16 @@ test_missing_rights_name_the_remedy() {
     run_fails 1 'permission denied; run .*(CAP_SYS_PTRACE|root)' "$BUILD/tests/deny_ptrace" cjstack -F "$PID"
     stop_jvm_by_signal
     run_fails 1 'stopped.*permission denied' "$BUILD/tests/deny_ptrace" cjstack "$PID"
+}
+
+test_the_owner_and_root_may_read_and_others_may_not() {
+    needs_root
+    start_wrapped "${AS_NOBODY[@]}" -- Tangle
+    run cjstack -F "$PID"
+    assert_line "Found 3 deadlocks."
+    run_fails 1 'run as that user or as root' setpriv --reuid 4321 --regid 4321 --clear-groups cjstack -F "$PID"
+    try "${AS_NOBODY[@]}" cjstack -F "$PID"
+    [[ $ERR == *yama.ptrace_scope* ]] || assert_line "Found 3 deadlocks."
 }
 
 test_in_a_container_running_threads_are_found() {

@@ -1,5 +1,6 @@
 /* The analyses of threads, and the text that reports write. */
 #include "agent/base/alloc.h"
+#include "agent/report/footprint.h"
 #include "agent/report/heap.h"
 #include "agent/report/threads.h"
 #include "tests/unit/unit.h"
@@ -167,6 +168,18 @@ static void heap_figures_read_as_in_jhsdb(UNUSED void **state)
     assert_non_null(strstr(text, "(43.0MB)\n   used     = -\n   free     = -\n"));
 }
 
+static void resident_memory_stands_beside_the_limit(UNUSED void **state)
+{
+    struct footprint footprint = { .parts[MODEL_AREA_HEAP] = { 3 * MIB, MIB },
+                                   .total = { 4 * MIB, MIB },
+                                   .direct_buffer_bytes = MODEL_UNKNOWN };
+    struct cgroup_limits limits = { .memory_limit = 8 * MIB, .memory_used = 6 * MIB };
+    CAPTURE(text, report_footprint(out, &footprint, &limits, NULL));
+    assert_non_null(strstr(text, "heap                3.00M     1.00M   75.0%\n"));
+    assert_non_null(strstr(text, "direct buffers          -         -       -\n"));
+    assert_non_null(strstr(text, "limited to 8.00M, and uses 6.00M (75.0%)"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +189,7 @@ int main(void)
         cmocka_unit_test(text_becomes_harmless),
         cmocka_unit_test(json_of_any_bytes_parses_and_has_no_controls),
         cmocka_unit_test(heap_figures_read_as_in_jhsdb),
+        cmocka_unit_test(resident_memory_stands_beside_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -153,7 +153,7 @@ static void identify(struct hot_thread *hot, struct arena *arena)
     hot->thread.tid = hot->tid;
     if (alive && hot->thread.cpu_ns == MODEL_UNKNOWN)
         hot->thread.cpu_ns = task.cpu_ns;
-    if (known)
+    if (known && known->address)
         return;
     hot->thread.name = alive ? arena_strdup(arena, task.name) : NULL;
     hot->thread.nid = task.ns_tid;

@@ -290,9 +290,13 @@ static void refine_heap(struct subject *subject, struct arena *arena, struct mod
     if (!subject_open_reader(subject, &ignored) || !read_heap(subject, arena, &exact, &settled, &ignored) ||
         !settled)
         return;
-    for (int kind = MODEL_SPACE_METASPACE; kind < MODEL_SPACE_KINDS; kind++)
-        if (!exact.spaces[kind].present)
-            exact.spaces[kind] = heap->spaces[kind];
+    for (int kind = 0; kind < MODEL_SPACE_KINDS; kind++) {
+        struct model_space *space = &exact.spaces[kind];
+        if (!space->present && kind >= MODEL_SPACE_METASPACE)
+            *space = heap->spaces[kind];
+        else if (space->max_capacity == MODEL_UNKNOWN && heap->spaces[kind].present)
+            space->max_capacity = heap->spaces[kind].max_capacity;
+    }
     *heap = exact;
 }
 
