@@ -6,13 +6,12 @@
 #include <stdio.h>
 
 /*  name, abbreviation; in the order in which they are written */
-#define LOG_DECORATORS(X)                                                                                    \
-    X(time, t)                                                                                               \
-    X(utctime, utc)                                                                                          \
-    X(uptime, u)                                                                                             \
-    X(timemillis, tm)                                                                                        \
-    X(uptimemillis, um) X(timenanos, tn) X(uptimenanos, un) X(hostname, hn) X(pid, p) X(tid, ti) X(level, l) \
-        X(tags, tg)
+// clang-format off
+#define LOG_DECORATORS(X)                                                                 \
+    X(time, t) X(utctime, utc) X(uptime, u) X(timemillis, tm) X(uptimemillis, um)         \
+    X(timenanos, tn) X(uptimenanos, un) X(hostname, hn) X(pid, p) X(tid, ti) X(level, l)  \
+    X(tags, tg)
+// clang-format on
 
 enum log_decorator {
 #define X(name, abbreviation) DECORATOR_##name,

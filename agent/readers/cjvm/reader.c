@@ -82,9 +82,9 @@ static bool read_flags(struct reader *reader, struct arena *arena, struct model_
 static bool find_counters(struct reader *reader, uint64_t *address, size_t *size, struct error *err)
 {
     struct vm *vm = vm_of(reader);
-    *address = VM_VARIABLE(vm, counters);
+    *address = VM_VARIABLE(vm, counters_wanted) ? VM_VARIABLE(vm, counters) : 0;
     *size = MIN(VM_CONSTANT(vm, counters_size), PERFDATA_MAX_SIZE);
-    return *address || error_set(err, "the VM has no counters yet");
+    return *address || error_set(err, "the JVM keeps no counters");
 }
 
 static bool is_collecting(struct reader *reader)
