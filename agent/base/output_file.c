@@ -8,16 +8,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static char *folder_of(const char *path)
+static const char *choose_hidden_name(struct output_file *file)
 {
-    const char *name = basename(path);
-    return name == path ? must_strdup("./") : must_strndup(path, name - path);
-}
-
-static char *hidden_path_beside(const char *path)
-{
-    AUTO_FREE char *folder = folder_of(path);
-    return must_format("%s.cjvm-%08" PRIx32 "%08" PRIx32, folder, arc4random(), arc4random());
+    snprintf(file->hidden_name, sizeof file->hidden_name, ".cjvm-%08" PRIx32 "%08" PRIx32, arc4random(),
+             arc4random());
+    return file->hidden_name;
 }
 
 static bool fail_exists(const char *path, struct error *err)
@@ -27,9 +22,19 @@ static bool fail_exists(const char *path, struct error *err)
 
 bool output_file_open(struct output_file *file, const char *path, bool replace, struct error *err)
 {
-    *file = (struct output_file){ .path = path, .replace = replace };
+    *file = (struct output_file){ 0 };
+    AUTO_FREE char *folder_path = must_format("%.*s.", (int)(basename(path) - path), path);
+    AUTO_CLOSE int folder = open(folder_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    return folder >= 0 ? output_file_open_in(file, folder, path, replace, err)
+                       : error_from_errno(err, "cannot create %s", path);
+}
+
+bool output_file_open_in(struct output_file *file, int folder, const char *path, bool replace,
+                         struct error *err)
+{
+    *file = (struct output_file){ 0 };
     struct stat status;
-    bool exists = lstat(path, &status) == 0;
+    bool exists = fstatat(folder, basename(path), &status, AT_SYMLINK_NOFOLLOW) == 0;
     if (!exists && errno != ENOENT)
         return error_from_errno(err, "cannot create %s", path);
     if (!*basename(path) || (exists && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)))
@@ -37,12 +42,11 @@ bool output_file_open(struct output_file *file, const char *path, bool replace, 
     if (exists && !replace)
         return fail_exists(path, err);
 
-    AUTO_FREE char *folder = folder_of(path);
-    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    if (fd < 0 && errno == EOPNOTSUPP) {
-        file->hidden_path = hidden_path_beside(path);
-        fd = open(file->hidden_path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
-    }
+    *file =
+        (struct output_file){ .path = path, .folder = fcntl(folder, F_DUPFD_CLOEXEC, 0), .replace = replace };
+    int fd = file->folder < 0 ? -1 : openat(folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (fd < 0 && errno == EOPNOTSUPP)
+        fd = openat(folder, choose_hidden_name(file), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
     if (fd >= 0 && (file->stream = fdopen(fd, "w+")))
         return true;
     error_from_errno(err, "cannot create %s", path);
@@ -51,9 +55,9 @@ bool output_file_open(struct output_file *file, const char *path, bool replace, 
     return false;
 }
 
-static bool link_to(const struct output_file *file, const char *path)
+static bool link_to(const struct output_file *file, const char *name)
 {
-    return linkat(AT_FDCWD, file_descriptor_path(fileno(file->stream)).text, AT_FDCWD, path,
+    return linkat(AT_FDCWD, file_descriptor_path(fileno(file->stream)).text, file->folder, name,
                   AT_SYMLINK_FOLLOW) == 0;
 }
 
@@ -61,10 +65,10 @@ static bool link_to(const struct output_file *file, const char *path)
 static bool publish(struct output_file *file)
 {
     if (!file->replace)
-        return link_to(file, file->path);
-    if (!file->hidden_path && !link_to(file, file->hidden_path = hidden_path_beside(file->path)))
+        return link_to(file, basename(file->path));
+    if (!*file->hidden_name && !link_to(file, choose_hidden_name(file)))
         return false;
-    return rename(file->hidden_path, file->path) == 0;
+    return renameat(file->folder, file->hidden_name, file->folder, basename(file->path)) == 0;
 }
 
 bool output_file_commit(struct output_file *file, struct error *err)
@@ -82,8 +86,9 @@ void output_file_discard(struct output_file *file)
 {
     if (file->stream)
         fclose(file->stream);
-    if (file->hidden_path)
-        unlink(file->hidden_path);
-    free(file->hidden_path);
+    if (*file->hidden_name)
+        unlinkat(file->folder, file->hidden_name, 0);
+    if (file->path)
+        file_close_indirect(&file->folder);
     *file = (struct output_file){ 0 };
 }

@@ -10,12 +10,17 @@
 struct output_file {
     FILE *stream; /* write here, or to its descriptor */
     const char *path;
-    char *hidden_path; /* NULL while the file has no name */
+    int folder;           /* held open, so that the file goes where `path` led at the start */
+    char hidden_name[32]; /* empty while the file has no name */
     bool replace;
 };
 
 /* Fails at once if `path` exists and `replace` (--force) is not set. `path` must outlive the file. */
 bool output_file_open(struct output_file *file, const char *path, bool replace, struct error *err);
+
+/* The same where the caller has opened the folder that `path` ends in. */
+bool output_file_open_in(struct output_file *file, int folder, const char *path, bool replace,
+                         struct error *err);
 
 /* Gives the file its name if every write succeeded. Closes it either way. */
 bool output_file_commit(struct output_file *file, struct error *err);

@@ -10,7 +10,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#define JIMAGE_MAGIC 0xCAFEDADAU
 #define COMPRESSED_MAGIC 0xCAFEFAFAU
 enum { JIMAGE_VERSION = 1 << 16, HASH_MULTIPLIER = 0x01000193 };
 

@@ -6,6 +6,8 @@
 #include "agent/base/error.h"
 #include "agent/format/classfile.h"
 
+#define JIMAGE_MAGIC 0xCAFEDADAU
+
 struct jimage {
     const uint8_t *bytes;
     size_t length;

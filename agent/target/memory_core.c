@@ -4,6 +4,7 @@
 #include "agent/base/cursor.h"
 #include "agent/base/file.h"
 #include "agent/base/map.h"
+#include "agent/format/jimage.h"
 #include "agent/target/memory_source.h"
 
 #include <elfutils/libdwelf.h>
@@ -127,6 +128,16 @@ static int open_under(const char *root, const char *path)
     return S_ISREG(status.st_mode) ? open(file_descriptor_path(file).text, O_RDONLY | O_CLOEXEC) : -1;
 }
 
+/* A forged core could name any file that the reader may open, and so have it quoted in a report. */
+static bool holds_code_or_classes(const uint8_t *header)
+{
+    enum : uint32_t { CLASS_ARCHIVE = 0xf00baba2, DYNAMIC_CLASS_ARCHIVE = 0xf00baba8 };
+    uint32_t magic;
+    memcpy(&magic, header, sizeof magic);
+    return memcmp(header, ELFMAG, SELFMAG) == 0 || magic == CLASS_ARCHIVE || magic == DYNAMIC_CLASS_ARCHIVE ||
+           magic == JIMAGE_MAGIC;
+}
+
 static int open_mapped_file(struct memory *memory, const struct memory_mapping *mapping, struct error *err)
 {
     struct core_memory *core = as_core(memory);
@@ -138,8 +149,8 @@ static int open_mapped_file(struct memory *memory, const struct memory_mapping *
     }
     uint8_t found[TARGET_PAGE_SIZE] = { 0 };
     const uint8_t *recorded = recorded_header(core, mapping->path);
-    if (recorded ? pread(fd, found, sizeof found, 0) > 0 && is_same_library(recorded, found)
-                 : !mapping->deleted || core->sysroot)
+    if (pread(fd, found, sizeof found, 0) > 0 && holds_code_or_classes(found) &&
+        (recorded ? is_same_library(recorded, found) : !mapping->deleted || core->sysroot))
         return file_take(&fd);
     error_set(err, "%s%s is not the file that the process had loaded%s", prefix, mapping->path,
               recorded ? ": its build id differs" : "");

@@ -1,34 +1,20 @@
-/* Acting as a process's owner. JDK 8, and any JVM in a user namespace, take no orders from root. */
+/* Acting as a process's owner. JDK 8, and any JVM in a user namespace, take no orders from root. And whatever
+ * root does to a path that the owner controls must be something that the owner could have done. */
 #pragma once
 
 #include "agent/target/procfs.h"
 
-#include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 struct credentials {
     uid_t uid;
     gid_t gid;
+    struct group_list groups;
+    bool groups_changed;
 };
 
-/* Unlike glibc's wrappers, the system calls change only the calling thread. If they fail, the kernel and the
- * JVM judge the caller as it is. */
-static inline struct credentials owner_become(const struct process *process)
-{
-    struct credentials own = { geteuid(), getegid() };
-    syscall(SYS_setresgid, -1, process->gid, -1);
-    syscall(SYS_setresuid, -1, process->uid, -1);
-    return own;
-}
+/* These change only the calling thread, and leave errno alone. A caller that may not change its user stays as
+ * it is, and the kernel and the JVM judge it so. */
+struct credentials owner_become(const struct process *process);
+void owner_leave(struct credentials *own);
 
-static inline void owner_leave(const struct credentials *own)
-{
-    int saved = errno;
-    syscall(SYS_setresuid, -1, own->uid, -1);
-    syscall(SYS_setresgid, -1, own->gid, -1);
-    errno = saved;
-}
-
-/* Takes the process's effective user and group until the scope ends. */
+/* Takes the process's effective user and its groups until the scope ends. */
 #define AS_OWNER(process) CLEANUP(owner_leave) UNUSED struct credentials own = owner_become(process)

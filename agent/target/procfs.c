@@ -2,7 +2,9 @@
 
 #include "agent/base/clock.h"
 #include "agent/base/file.h"
+#include "agent/target/owner.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -112,6 +114,17 @@ static bool read_status(struct process *process, struct error *err)
     int64_t resident = status_number(status, "VmRSS", 0);
     process->resident_bytes = resident < 0 ? -1 : resident * (int64_t)KIB;
     return true;
+}
+
+struct group_list process_groups(const struct process *process)
+{
+    struct error ignored;
+    struct group_list groups = { 0 };
+    AUTO_FREE char *status = process_read(process, "status", NULL, &ignored);
+    for (char *at = (char *)status_value(status ?: "", "Groups"); isdigit((unsigned char)*at);
+         at += strspn(at, " "))
+        VECTOR_PUSH(&groups, (gid_t)strtoul(at, &at, 10));
+    return groups;
 }
 
 static bool is_alive(const struct process *process)
@@ -347,6 +360,7 @@ int process_open_path(const struct process *process, const char *path, int flags
     struct open_how how = { .flags = flags | O_CLOEXEC | (flags & O_PATH ? 0 : O_NONBLOCK | O_NOCTTY),
                             .resolve =
                                 (absolute ? RESOLVE_IN_ROOT : RESOLVE_BENEATH) | RESOLVE_NO_MAGICLINKS };
+    AS_OWNER(process);
     int fd = (int)syscall(SYS_openat2, base, path, &how, sizeof how);
     if (fd < 0 && errno == ENOSYS)
         error_set(err, "cannot open the files of process %d safely: that needs openat2, from Linux 5.6",
@@ -366,6 +380,7 @@ int process_open_file(const struct process *process, const char *path, struct er
         error_set(err, "%s of process %d is not a regular file", path, process->pid);
         return -1;
     }
+    AS_OWNER(process);
     int fd = open(file_descriptor_path(found).text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         error_from_errno(err, "cannot read %s of process %d", path, process->pid);

@@ -38,6 +38,13 @@ int process_open_entry(const struct process *process, const char *name, int flag
 /* Returns the NUL-terminated content of /proc/PID/name, which the caller frees. `length` may be NULL. */
 char *process_read(const struct process *process, const char *name, size_t *length, struct error *err);
 
+struct group_list {
+    VECTOR(gid_t);
+};
+
+/* The supplementary groups, which the caller frees. None if they cannot be read. */
+struct group_list process_groups(const struct process *process);
+
 struct process_times {
     int64_t cpu_ns; /* user and system, of all threads, dead ones too */
     int64_t age_ns;
@@ -96,8 +103,8 @@ void mapping_list_deinit(struct mapping_list *mappings);
 /* The lowest mapping of a file with this base name, or NULL. */
 const struct mapping *mapping_list_find(const struct mapping_list *mappings, const char *base_name);
 
-/* Opens `path` as the process would see it: links and ".." never leave its root. A relative path must
- * stay beneath its working folder. Never blocks on a FIFO. Returns -1 on failure. */
+/* Opens `path` as the process would, with the rights of its user: links and ".." never leave its root. A
+ * relative path must stay beneath its working folder. Never blocks on a FIFO. Returns -1 on failure. */
 int process_open_path(const struct process *process, const char *path, int flags, struct error *err);
 /* The same for reading a regular file. A device is refused without being opened. */
 int process_open_file(const struct process *process, const char *path, struct error *err);

@@ -60,8 +60,8 @@ static bool has_room(const struct process *process, const char *folder, const st
 /* As the owner, so that the folder is one which the JVM can reach and write to. */
 static bool make_folder(struct staging *staging, const char *folder, struct error *err)
 {
-    AS_OWNER(staging->process);
     AUTO_CLOSE int parent = process_open_path(staging->process, folder, O_PATH | O_DIRECTORY, err);
+    AS_OWNER(staging->process);
     if (parent < 0 || mkdirat(parent, staging->name, 0700) != 0)
         return error_from_errno(err, "%s", folder);
     staging->folder = openat(parent, staging->name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -137,8 +137,10 @@ static uint64_t visit_files(const struct staging *staging, bool remove)
     return bytes;
 }
 
+/* As the owner, who may have put another user's folder in the place of the new one. */
 static void remove_folder(const struct staging *staging)
 {
+    AS_OWNER(staging->process);
     visit_files(staging, true);
     unlinkat(staging->parent, staging->name, AT_REMOVEDIR);
 }

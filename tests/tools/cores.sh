@@ -61,6 +61,16 @@ test_gcore_here_and_on_another_machine() {
     run_fails 1 'libjvm.so is not the file that the process had loaded' cjstack --core core --sysroot root
 }
 
+test_a_core_cannot_have_another_file_read() {
+    [[ $JVM != cjvm ]] || skip "cjvm maps no archive"
+    FILTER=0x23 start_small_jvm Idle
+    take_gcore
+    mkdir -p "root${LIBRARY%/*}"
+    stop_process
+    yes secret | head -c "$(stat -c %s "$LIBRARY")" >"root$LIBRARY" || true
+    run_fails 1 "libjvm.so is not the file that the process had loaded" cjstack --core core --sysroot root
+}
+
 allow_kernel_cores() {
     [[ $(</proc/sys/kernel/core_pattern) == core* ]] || skip "the kernel writes its cores elsewhere"
     ulimit -c unlimited || skip "cores are not allowed"

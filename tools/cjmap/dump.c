@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -30,15 +31,25 @@ static bool check_room(const struct output_file *out, uint64_t needed, struct er
                      out->path, BYTES_TEXT(needed), BYTES_TEXT(room));
 }
 
+/* Whether the JVM's user has kept no other name for the file and no descriptor of it, either of which would
+ * outlast a change of owner. Only a file that nobody else has open can be leased; SIGURG, unlike SIGIO, is
+ * harmless should the lease be broken. */
+static bool is_ours_alone(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_nlink <= 1 && fcntl(fd, F_SETSIG, SIGURG) == 0 &&
+           fcntl(fd, F_SETLEASE, F_WRLCK) == 0 && fcntl(fd, F_SETLEASE, F_UNLCK) == 0;
+}
+
 /* A file on the destination's own mount needs no copy: it takes the place of the nameless output. */
 static bool adopt(int staged, const struct output_file *out)
 {
     struct statx from, to;
-    return !out->hidden_path && statx(staged, "", AT_EMPTY_PATH, STATX_MNT_ID, &from) == 0 &&
+    return !*out->hidden_name && statx(staged, "", AT_EMPTY_PATH, STATX_MNT_ID, &from) == 0 &&
            statx(fileno(out->stream), "", AT_EMPTY_PATH, STATX_MNT_ID, &to) == 0 &&
            (from.stx_mask & STATX_MNT_ID) && from.stx_mnt_id == to.stx_mnt_id &&
            from.stx_dev_minor == to.stx_dev_minor && fchown(staged, geteuid(), getegid()) == 0 &&
-           fchmod(staged, 0600) == 0 && dup2(staged, fileno(out->stream)) >= 0;
+           fchmod(staged, 0600) == 0 && is_ours_alone(staged) && dup2(staged, fileno(out->stream)) >= 0;
 }
 
 /* Level 0 copies as it is. What has been copied is given back at once, as both files may share a disk. */

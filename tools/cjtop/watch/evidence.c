@@ -1,6 +1,7 @@
 #include "tools/cjtop/watch/evidence.h"
 
 #include "agent/base/clock.h"
+#include "agent/base/file.h"
 #include "agent/base/output_file.h"
 #include "agent/base/units.h"
 #include "agent/report/heap.h"
@@ -9,6 +10,7 @@
 #include "tools/cjtop/batch.h"
 #include "tools/common/query.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 
@@ -174,16 +176,35 @@ static void note_gap(struct evidence *evidence, const char *file, const char *ga
         error_set(&evidence->gap, "%s is incomplete: %s", file, gap);
 }
 
+/* The name may be a link that another user has planted. A slash at its end would make the kernel follow that.
+ */
+static int open_folder(const char *path, struct arena *arena, struct error *err)
+{
+    char *name = arena_strdup(arena, path);
+    for (size_t length = strlen(name); length > 1 && name[length - 1] == '/';)
+        name[--length] = '\0';
+    int folder = mkdir(name, S_IRWXU) == 0 || errno == EEXIST
+                     ? open(name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+                     : -1;
+    if (folder < 0 && errno == ENOTDIR)
+        error_set(err, "%s is a file or a link; name a folder", path);
+    else if (folder < 0)
+        error_from_errno(err, "cannot make the folder %s", path);
+    return folder;
+}
+
 bool evidence_save(struct monitor *monitor, struct evidence *evidence, struct error *err)
 {
     SCOPED_ARENA(arena);
     CLEANUP(discard_files) struct open_files open = { 0 };
-    if (mkdir(evidence->folder, S_IRWXU) != 0 && errno != EEXIST)
-        return error_from_errno(err, "cannot make the folder %s", evidence->folder);
+    AUTO_CLOSE int folder = open_folder(evidence->folder, &arena, err);
+    if (folder < 0)
+        return false;
     /* All are opened first, so that old evidence is never mixed with new. */
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (!output_file_open(&open.items[i], arena_format(&arena, "%s/%s", evidence->folder, files[i].name),
-                              evidence->replace, err))
+        if (!output_file_open_in(&open.items[i], folder,
+                                 arena_format(&arena, "%s/%s", evidence->folder, files[i].name),
+                                 evidence->replace, err))
             return false;
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         struct error failure;
