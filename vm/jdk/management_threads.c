@@ -13,28 +13,15 @@ void index_threads(struct map *by_id)
     }
 }
 
-/* The low two bits of one of Linux's processor clocks say what it counts. */
-enum { CLOCK_KIND_MASK = 3, CLOCK_USER_TIME = 1, CLOCK_ALL_TIME = 2 };
-
-static int64_t processor_nanos(const struct thread *thread, int kind)
-{
-    clockid_t clock;
-    struct timespec time;
-    if (pthread_getcpuclockid(thread->pthread, &clock) != 0 ||
-        clock_gettime((clock & ~CLOCK_KIND_MASK) | kind, &time) != 0)
-        return -1;
-    return time.tv_sec * NANOS_PER_SECOND + time.tv_nsec;
-}
-
 static int64_t total_time(const struct thread *thread)
 {
-    return processor_nanos(thread, CLOCK_ALL_TIME);
+    return os_thread_cpu_nanos(thread->os_id, CPU_ALL_TIME);
 }
 
 /* The kernel counts user time in whole ticks, so it can run ahead of the exact total. */
 static int64_t user_time(const struct thread *thread)
 {
-    int64_t user = processor_nanos(thread, CLOCK_USER_TIME), total = total_time(thread);
+    int64_t user = os_thread_cpu_nanos(thread->os_id, CPU_USER_TIME), total = total_time(thread);
     return MIN(user, total);
 }
 

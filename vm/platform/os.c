@@ -50,6 +50,17 @@ int64_t os_uptime_nanos(void)
     return os_monotonic_nanos() - load_time;
 }
 
+/* pthread_getcpuclockid would read the pthread, which is gone if an attached thread ended without detaching.
+ */
+int64_t os_thread_cpu_nanos(int thread_id, enum cpu_time kind)
+{
+    enum { PER_THREAD = 4 };
+    struct timespec time = { 0 };
+    if (thread_id && clock_gettime((clockid_t)(~(unsigned)thread_id << 3 | PER_THREAD | kind), &time) != 0)
+        return -1;
+    return time.tv_sec * NANOS_PER_SECOND + time.tv_nsec;
+}
+
 void futex_wait(uint32_t *word, uint32_t expected, int64_t deadline)
 {
     struct timespec until = { deadline / NANOS_PER_SECOND, deadline % NANOS_PER_SECOND };

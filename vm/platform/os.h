@@ -16,6 +16,13 @@ int64_t os_wall_nanos(void);
 /* Time since the VM began to start. */
 int64_t os_uptime_nanos(void);
 
+/* Numbered as the kernel's clocks are. */
+enum cpu_time { CPU_USER_TIME = 1, CPU_ALL_TIME = 2 };
+
+/* Of one of this process's threads, by its kernel id: 0 for one that has no id yet, -1 for one that has
+ * ended. */
+int64_t os_thread_cpu_nanos(int thread_id, enum cpu_time kind);
+
 #define NO_DEADLINE INT64_MAX
 
 /* Sleeps while `*word == expected`, until woken or until the monotonic `deadline`. May return early. */

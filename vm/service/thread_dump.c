@@ -1,22 +1,10 @@
 #include "vm/service/thread_dump.h"
 
 #include "agent/base/alloc.h"
-#include "agent/base/clock.h"
 #include "agent/base/file.h"
 #include "vm/gc/statistics.h"
 #include "vm/platform/flags.h"
 #include "vm/safepoint/safepoint.h"
-
-/* The kernel's name for a thread's CPU clock. pthread_getcpuclockid would read the pthread, which is gone if
- * an attached thread has ended without detaching. */
-static int64_t cpu_nanos(pid_t id)
-{
-    enum { PER_THREAD_SCHEDULER_CLOCK = 6 };
-    struct timespec time;
-    if (!id || clock_gettime((clockid_t)(~(unsigned)id << 3 | PER_THREAD_SCHEDULER_CLOCK), &time) != 0)
-        return MODEL_UNKNOWN;
-    return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
-}
 
 static bool write_threads(struct reader *reader, const void *options, FILE *out, struct error *err)
 {
@@ -27,7 +15,7 @@ static bool write_threads(struct reader *reader, const void *options, FILE *out,
                         &threads, err))
         return false;
     for (struct model_thread *thread = threads.items; thread < threads.items + threads.count; thread++) {
-        thread->cpu_ns = cpu_nanos(thread->nid);
+        thread->cpu_ns = os_thread_cpu_nanos(thread->nid, CPU_ALL_TIME);
         thread->elapsed_ns = os_uptime_nanos() - ((const struct thread *)thread->address)->start_nanos;
     }
     report_thread_dump(out, &threads, *wanted);
