@@ -1,31 +1,39 @@
 #include "agent/analysis/histogram.h"
 
-#include <stdlib.h>
+#include "agent/base/vector.h"
+
+struct tally {
+    VECTOR(struct model_histogram_row); /* by class index */
+};
+
+static NOINLINE void start_row(struct tally *tally, const struct model_class *class)
+{
+    while (tally->count <= class->index)
+        VECTOR_PUSH(tally, (struct model_histogram_row){ 0 });
+    tally->items[class->index] = (struct model_histogram_row){ class->name, class->module };
+}
 
 static bool count_object(void *context, const struct model_object *object)
 {
-    struct model_histogram_row *row = (struct model_histogram_row *)context + object->class->index;
-    row->instances++;
-    row->bytes += object->size;
+    struct tally *tally = context;
+    uint32_t index = object->class->index;
+    if (UNLIKELY(index >= tally->count || tally->items[index].instances == 0))
+        start_row(tally, object->class);
+    tally->items[index].instances++;
+    tally->items[index].bytes += object->size;
     return true;
 }
 
 bool histogram_take(struct reader *reader, struct arena *arena, struct model_histogram *out,
                     struct error *err)
 {
-    const struct model_classes *classes = reader_classes(reader, err);
-    if (!classes)
+    AUTO_FREE struct tally tally = { 0 };
+    if (!reader_walk_objects(reader, false, count_object, &tally, err))
         return false;
-    struct model_histogram_row *rows = ARENA_ARRAY(arena, struct model_histogram_row, classes->count);
-    if (!reader_walk_objects(reader, false, count_object, rows, err))
-        return false;
-    *out = (struct model_histogram){ .rows = rows };
-    for (size_t i = 0; i < classes->count; i++) {
-        const struct model_class *class = classes->items[i];
-        if (rows[i].instances > 0)
-            rows[out->count++] =
-                (struct model_histogram_row){ class->name, class->module, rows[i].instances, rows[i].bytes };
-    }
+    *out = (struct model_histogram){ .rows = ARENA_ARRAY(arena, struct model_histogram_row, tally.count) };
+    VECTOR_FOREACH (row, &tally)
+        if (row->instances > 0)
+            out->rows[out->count++] = *row;
     histogram_sort(out);
     return true;
 }

@@ -85,8 +85,8 @@ bool reader_is_collecting(struct reader *reader);
 const struct model_classes *reader_classes(struct reader *reader, struct error *err);
 
 /* Visits every object once, class objects and garbage included, in the same order on every walk: by address
- * for memory, and as written for a dump. Without `contents`, `data` may be NULL and the walk is faster. A
- * visitor may call reader_object. */
+ * for memory, and as written for a dump. Without `contents`, `data` may be NULL, classes may lack their
+ * fields until reader_classes is called, and the walk is faster. A visitor may call reader_object. */
 bool reader_walk_objects(struct reader *reader, bool contents, object_visitor *visit, void *context,
                          struct error *err);
 

@@ -106,9 +106,7 @@ static object_id loader_of(struct hotspot *vm, const struct hs_klass *klass)
 static void complete(struct hotspot *vm, struct hs_klass *klass)
 {
     struct model_class *model = &klass->model;
-    model->id = hs_klass_mirror(vm, klass);
     model->loader = loader_of(vm, klass);
-    hs_klass_module(vm, klass);
     if (klass->layout < 0)
         return;
     hs_klass_read_fields(vm, klass);
@@ -117,13 +115,12 @@ static void complete(struct hotspot *vm, struct hs_klass *klass)
     read_statics(vm, klass);
 }
 
-const struct model_classes *hs_list_classes(struct reader *reader, struct error *err)
+bool hs_index_classes(struct hotspot *vm, struct error *err)
 {
-    struct hotspot *vm = as_hotspot(reader);
     if (vm->classes_generation == memory_generation(vm->memory))
-        return &vm->classes;
+        return true;
     if (!hs_require_known_release(vm, err))
-        return NULL;
+        return false;
     struct listing listing = { vm };
     if (HAS(vm, loader_data_klasses))
         add_by_loader(&listing);
@@ -133,14 +130,26 @@ const struct model_classes *hs_list_classes(struct reader *reader, struct error 
         (struct model_classes){ ARENA_ARRAY(&vm->arena, struct model_class *, listing.klasses.count),
                                 listing.klasses.count, vm->format.references };
     for (size_t i = 0; i < listing.klasses.count; i++) {
-        complete(vm, listing.klasses.items[i]);
-        vm->classes.items[i] = &listing.klasses.items[i]->model;
+        struct hs_klass *klass = listing.klasses.items[i];
+        klass->model.id = hs_klass_mirror(vm, klass);
+        hs_klass_module(vm, klass);
+        vm->classes.items[i] = &klass->model;
     }
     VECTOR_DEINIT(&listing.klasses);
-    if (vm->classes.count == 0) {
-        error_set(err, "the JVM's classes cannot be read");
-        return NULL;
-    }
+    if (vm->classes.count == 0)
+        return error_set(err, "the JVM's classes cannot be read");
     vm->classes_generation = memory_generation(vm->memory);
+    vm->classes_complete = false;
+    return true;
+}
+
+const struct model_classes *hs_list_classes(struct reader *reader, struct error *err)
+{
+    struct hotspot *vm = as_hotspot(reader);
+    if (!hs_index_classes(vm, err))
+        return NULL;
+    for (size_t i = 0; !vm->classes_complete && i < vm->classes.count; i++)
+        complete(vm, CONTAINER_OF(vm->classes.items[i], struct hs_klass, model));
+    vm->classes_complete = true;
     return &vm->classes;
 }

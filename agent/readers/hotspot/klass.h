@@ -45,4 +45,6 @@ const struct model_field *hs_klass_field(struct hotspot *vm, struct hs_klass *kl
 /* The text in a constant pool's slot, or NULL. It lives as long as the reader. */
 const char *hs_pool_text(struct hotspot *vm, target_addr pool, uint32_t index);
 
+/* Lists the classes with their names, ids and modules. The second adds their fields, statics and loaders. */
+bool hs_index_classes(struct hotspot *vm, struct error *err);
 const struct model_classes *hs_list_classes(struct reader *reader, struct error *err);

@@ -80,6 +80,7 @@ struct hotspot {
     struct map klasses, methods, modules;
     struct model_classes classes;
     uint64_t classes_generation, modules_generation;
+    bool classes_complete;
     struct memory_window object_window;
     target_addr safepoint_state; /* under POLL_GLOBAL; 0 when the library is stripped */
     bool looked_for_safepoint_state;

@@ -232,7 +232,8 @@ bool hs_walk_objects(struct reader *reader, bool contents, object_visitor *visit
 {
     struct hotspot *vm = as_hotspot(reader);
     CLEANUP(hs_extents_deinit) struct hs_extents extents = { 0 };
-    if (!hs_list_extents(vm, &extents, err) || !hs_list_classes(reader, err))
+    if (!hs_list_extents(vm, &extents, err) || !hs_index_classes(vm, err) ||
+        (contents && !hs_list_classes(reader, err)))
         return false;
     AUTO_FREE struct walk *walk = NEW(struct walk);
     walk->vm = vm;
