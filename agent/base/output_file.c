@@ -37,7 +37,8 @@ bool output_file_open_in(struct output_file *file, int folder, const char *path,
     bool exists = fstatat(folder, basename(path), &status, AT_SYMLINK_NOFOLLOW) == 0;
     if (!exists && errno != ENOENT)
         return error_from_errno(err, "cannot create %s", path);
-    if (!*basename(path) || (exists && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)))
+    /* Nor a link, which would itself be replaced: /dev/stdout is one. */
+    if (!*basename(path) || (exists && !S_ISREG(status.st_mode)))
         return error_set(err, "cannot write to '%s': it does not name a regular file", path);
     if (exists && !replace)
         return fail_exists(path, err);

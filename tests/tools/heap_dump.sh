@@ -22,6 +22,9 @@ test_goes_to_a_path_relative_to_the_caller() {
     assert_dump 'my heap.hprof'
     echo precious >kept
     run_fails 1 'kept already exists.*--force' cjmap -dump:file=kept "$PID"
+    ln -s /proc/self/fd/1 stdout
+    run_fails 1 'does not name a regular file' cjmap -dump:file=stdout --force "$PID"
+    rm stdout
     assert_equal "$(<kept)" precious
     run cjmap -dump:file=kept --force --stage-dir "$PWD" --json "$PID"
     assert_json ".bytes == $(stat -c %s kept)"
