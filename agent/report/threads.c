@@ -116,8 +116,8 @@ static void write_header(FILE *out, const struct model_thread *thread, int relea
     fputc(' ', out);
     if (thread->is_java && thread->java_id != MODEL_UNKNOWN)
         fprintf(out, "#%" PRId64 " ", thread->java_id);
-    if (thread->is_virtual) {
-        fputs("virtual\n", out);
+    if (thread->is_virtual || (!thread->address && !thread->nid)) { /* from Thread.dump_to_file */
+        fputs(thread->is_virtual ? "virtual\n" : "platform\n", out);
         return;
     }
     if (thread->is_java && decimal_nid)

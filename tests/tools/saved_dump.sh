@@ -36,6 +36,10 @@ test_reads_line_ends_and_encodings() {
     { printf '\xff\xfe' && iconv -t UTF-16LE crlf; } >powershell
     { printf '\xfe\xff' && iconv -t UTF-16BE "$WORK/dump"; } >big-endian
     expand "$WORK/dump" >spaces
+    sed 's/$/\r/' crlf >twice-converted
+    awk '{ printf "%-200s\n", $0 }' spaces >terminal
+    sed 's/ /\xc2\xa0/g' spaces >ticket
+    sed 's/&/\&amp;/g; s/</\&lt;/g; s/>/\&gt;/g; s/"/\&quot;/g' "$WORK/dump" >page
     for file in *; do assert_reads_the_same "$file"; done
 }
 
@@ -45,6 +49,8 @@ test_reads_a_dump_inside_a_log() {
     awk '{ printf "2024-05-06T07:08:09.%dZ stdout F %s\n", NR * 37, $0 }' plain >kubernetes
     sed 's/\t/#011/; s/^/May  6 07:08:09 host java[77]: /; s/: $/:/' plain >syslog
     sed 's/^/INFO   | jvm 1    | 2024\/05\/06 07:08:09 | /; s/$/\r/' plain >wrapper
+    awk '{ print (NR < 40 ? "Sun Jan 31" : "Mon Feb  1"), "java[77]:", $0 }' plain >midnight
+    cat -n plain >numbered
     jq -Rc '{log: (. + "\n"), stream: "stdout"}' plain >docker
     { head -c 100 /dev/zero && cat plain; } >truncated-log
     for file in *; do assert_reads_the_same "$file"; done
@@ -83,7 +89,21 @@ test_reads_an_excerpt_and_says_that_it_is_one() {
     assert_stderr 'cut short'
 }
 
+test_reads_the_json_of_dump_to_file() {
+    ((RELEASE >= 21)) || skip "Thread.dump_to_file came with JDK 21"
+    start_jvm Virtual
+    run cjcmd "$PID" Thread.dump_to_file -format=json "$PWD/list"
+    run cjstack --json list
+    assert_json ".vm.release == $RELEASE and any(.threads[]; .virtual)"
+    assert_json '.threads[] | select(.name == "main") | (.virtual | not) and (.frames | length > 0)'
+    assert_stderr 'deadlocks cannot be told'
+    run cjcmd "$PID" Thread.dump_to_file "$PWD/plain"
+    run_fails 1 'take one with -format=json' cjstack plain
+}
+
 test_refuses_what_is_no_dump() {
+    gzip <"$WORK/dump" >rotated.gz
+    run_fails 1 'it is compressed; pipe it through zcat' cjstack rotated.gz
     echo 'only a log' >log
     truncate -s 2G huge
     run_fails 1 'log: it holds no thread dump' cjstack log

@@ -108,7 +108,7 @@ static bool read_saved(const char *nid, struct arena *arena, struct dump *dump, 
         tool_note("showing the last of %zu dumps; --index N takes another", count);
     query.extended = true;
     query.synchronizers = strstr(text, "Locked ownable synchronizers:");
-    if (blockers && !query.synchronizers)
+    if (blockers && !query.synchronizers && !dump->threads.gap)
         tool_note(
             "the dump was taken without -l, so it names the owner of a ReentrantLock only in a deadlock");
     return true;
@@ -142,7 +142,7 @@ static void print_summaries(const struct model_threads *threads, struct arena *a
         report_stack_groups(stdout, &groups);
     }
     if (blockers && graph.blocker_count == 0)
-        puts("No thread blocks another.");
+        puts(threads->gap ? "No thread is known to block another." : "No thread blocks another.");
     if (blockers)
         report_blockers(stdout, &graph, MOST_BLOCKERS);
     report_deadlocks(stdout, &graph);

@@ -46,8 +46,40 @@ static const char *unwrap_records(const char *text, struct text *plain)
     return plain->items;
 }
 
-/* Steps over a prefix that is like the title's but for its numbers, as a timestamp is. The blanks that end
- * the prefix may be missing from an empty line. NULL when the line has no such prefix. */
+/* A dump that came through a web page or a ticket has no-break spaces, or entities for its brackets. */
+static const char *undo_markup(const char *text, struct text *plain)
+{
+    static const char *const spellings[][2] = { { "\u00A0", " " }, { "&nbsp;", " " },  { "&lt;", "<" },
+                                                { "&gt;", ">" },   { "&quot;", "\"" }, { "&amp;", "&" } };
+    size_t count = strstr(text, "&lt;0x") ? COUNT_OF(spellings) : 1;
+    if (count == 1 && !strstr(text, spellings[0][0]))
+        return text;
+    while (*text) {
+        size_t i = 0;
+        while (i < count && !scan_words(&text, spellings[i][0]))
+            i++;
+        append(plain, i < count ? spellings[i][1] : text++, 1);
+    }
+    return plain->items;
+}
+
+enum { DATE_WORD_LENGTH = 3 };
+
+static bool is_date_word(const char *at)
+{
+    static const char words[] = "JanFebMarAprMayJunJulAugSepOctNovDecMonTueWedThuFriSatSun";
+    return isupper((unsigned char)*at) && strnlen(at, DATE_WORD_LENGTH) == DATE_WORD_LENGTH &&
+           memmem(words, strlen(words), at, DATE_WORD_LENGTH);
+}
+
+static bool is_padded_number(const char *at)
+{
+    return isdigit((unsigned char)at[strspn(at, " ")]);
+}
+
+/* Steps over a prefix that is like the title's but for its numbers and the names of months and days, as a
+ * timestamp is. The blanks that end the prefix may be missing from an empty line. NULL when the line has no
+ * such prefix. */
 static const char *skip_prefix(const char *line, const char *prefix, const char *prefix_end)
 {
     static const char digits[] = "0123456789";
@@ -55,8 +87,13 @@ static const char *skip_prefix(const char *line, const char *prefix, const char 
         if (isdigit((unsigned char)*prefix) && isdigit((unsigned char)*line)) {
             prefix += strspn(prefix, digits);
             line += strspn(line, digits);
+        } else if (is_date_word(prefix) && is_date_word(line)) {
+            prefix += DATE_WORD_LENGTH, line += DATE_WORD_LENGTH;
         } else if (*prefix == *line) {
             prefix++, line++;
+        } else if (is_padded_number(prefix) && is_padded_number(line)) {
+            prefix += strspn(prefix, " ");
+            line += strspn(line, " ");
         } else {
             return strchr("\r\n", *line) && scan_blanks(prefix) >= prefix_end ? line : NULL;
         }
@@ -64,12 +101,12 @@ static const char *skip_prefix(const char *line, const char *prefix, const char 
     return line;
 }
 
-/* Appends one line in the form that the JVM printed it. */
-static void append_line(struct text *dump, const char *line, const char *end, bool crlf)
+/* Appends one line in the form that the JVM printed it. A copy from a terminal has blanks at the end. */
+static void append_line(struct text *dump, const char *line, const char *end)
 {
     static const char syslog_tab[] = "#011";
-    end -= end > line && end[-1] == '\n';
-    end -= crlf && end > line && end[-1] == '\r';
+    while (end > line && strchr(" \t\r\n", end[-1]))
+        end--;
     if (scan_words(&line, syslog_tab))
         append(dump, "\t", 1);
     append(dump, line, end - line);
@@ -81,15 +118,13 @@ static void append_line(struct text *dump, const char *line, const char *end, bo
 static void extract(const char *text, const char *prefix, const char *title, const char *end,
                     struct text *dump)
 {
-    const char *title_end = strchrnul(title, '\n');
-    bool crlf = title_end > title && title_end[-1] == '\r';
     const char *first = prefix > text ? line_start(text, prefix - 1) : text;
     dump->count = 0;
     append(dump, "", 0);
     for (const char *line = first; line < end; line = next_line(line)) {
         const char *content = skip_prefix(line, prefix, title);
         if (content && (line >= prefix || isdigit((unsigned char)*content)))
-            append_line(dump, content, next_line(line), crlf);
+            append_line(dump, content, next_line(line));
     }
 }
 
@@ -104,11 +139,28 @@ static const char *find_title(const char *at)
     return at;
 }
 
+static bool is_thread_list(const char *text)
+{
+    return *text == '{' && memmem(text, strnlen(text, 32), "\"threadDump\"", strlen("\"threadDump\""));
+}
+
+/* Names the two files that are most often mistaken for a dump that can be read. */
+static bool explain_failure(const char *text, struct error *err)
+{
+    if (scan_words(&text, "\x1F\x8B"))
+        return error_set(err, "it is compressed; pipe it through zcat, and give - as the file");
+    const char *second = next_line(text), *fifth = next_line(next_line(next_line(second)));
+    if (isdigit((unsigned char)*text) && isdigit((unsigned char)*second) && *fifth == '#')
+        return error_set(err, "it is the plain form of Thread.dump_to_file; take one with -format=json");
+    return false;
+}
+
 bool saved_dump_parse(const char *text, size_t index, size_t *count, struct arena *arena,
                       struct model_threads *threads, struct error *err)
 {
     AUTO_FREE struct text unwrapped = { 0 };
-    text = unwrap_records(text, &unwrapped);
+    AUTO_FREE struct text unmarked = { 0 };
+    text = undo_markup(unwrap_records(text, &unwrapped), &unmarked);
 
     SCOPED_VECTOR(const char *, titles);
     for (const char *at = text; (at = find_title(at)); at = next_line(at))
@@ -118,6 +170,8 @@ bool saved_dump_parse(const char *text, size_t index, size_t *count, struct aren
     *count = titles.count;
     if (index > titles.count)
         return error_set(err, "it holds %zu thread dump%s, not %zu", *count, *count == 1 ? "" : "s", index);
+    if (is_thread_list(text))
+        return thread_list_parse(text, arena, threads, err);
     index = index ? index : titles.count;
 
     AUTO_FREE struct text dump = { 0 };
@@ -128,5 +182,5 @@ bool saved_dump_parse(const char *text, size_t index, size_t *count, struct aren
         return true;
     /* A dump that was logged as one message has the prefix on its first line alone. */
     extract(title, title, title, end, &dump);
-    return thread_dump_parse(dump.items, dump.count, arena, threads, err);
+    return thread_dump_parse(dump.items, dump.count, arena, threads, err) || explain_failure(text, err);
 }

@@ -21,5 +21,9 @@ bool thread_dump_has_plain_names(const char *text);
 bool thread_dump_add_virtual(FILE *json, struct arena *arena, struct model_threads *threads,
                              struct error *err);
 
+/* All threads of such a file, virtual or not, without their locks. */
+bool thread_list_parse(const char *json, struct arena *arena, struct model_threads *threads,
+                       struct error *err);
+
 /* The Java release of a java.vm.version, in which JDK 8 calls itself 25. 0 when unknown. */
 int release_of_vm_version(const char *vm_version);

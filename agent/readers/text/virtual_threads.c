@@ -44,7 +44,8 @@ static enum model_thread_state state_of(const char *state, const struct model_th
 static struct model_thread read_thread(const json_t *json, struct map *seen_frames, struct arena *arena)
 {
     struct model_thread thread = MODEL_THREAD_INIT;
-    thread.is_java = thread.is_virtual = thread.is_daemon = true;
+    thread.is_java = true;
+    thread.is_virtual = thread.is_daemon = is_virtual(json);
     thread.name = arena_strdup(arena, member_text(json, "name"));
     const json_t *id = json_object_get(json, "tid"), *stack = json_object_get(json, "stack");
     thread.java_id =
@@ -77,28 +78,39 @@ static void mount(struct model_thread *carrier, const struct map *by_id, struct 
         carrier->locks[i].frame += rider->frame_count;
 }
 
+struct thread_vector {
+    VECTOR(struct model_thread);
+};
+
+/* `root` is NULL if the file could not be parsed, for the reason in `problem`. */
+static bool read_list(const json_t *root, const json_error_t *problem, bool only_virtual, struct arena *arena,
+                      struct thread_vector *all, struct error *err)
+{
+    if (!root)
+        return error_set(err, "the list of threads is corrupt at line %d: %s", problem->line, problem->text);
+    const json_t *containers = json_object_get(json_object_get(root, "threadDump"), "threadContainers");
+    if (!json_is_array(containers))
+        return error_set(err, "the list of threads has no threadContainers");
+    SCOPED_MAP(seen_frames);
+    for (size_t i = 0; i < json_array_size(containers); i++) {
+        const json_t *members = json_object_get(json_array_get(containers, i), "threads");
+        for (size_t j = 0; j < json_array_size(members); j++)
+            if (!only_virtual || is_virtual(json_array_get(members, j)))
+                VECTOR_PUSH(all, read_thread(json_array_get(members, j), &seen_frames, arena));
+    }
+    return true;
+}
+
 bool thread_dump_add_virtual(FILE *json, struct arena *arena, struct model_threads *threads,
                              struct error *err)
 {
     json_error_t problem;
     json_auto_t *root = json_loadf(json, JSON_ALLOW_NUL, &problem);
-    if (!root)
-        return error_set(err, "the list of virtual threads is corrupt at line %d: %s", problem.line,
-                         problem.text);
-    const json_t *containers = json_object_get(json_object_get(root, "threadDump"), "threadContainers");
-    if (!json_is_array(containers))
-        return error_set(err, "the list of virtual threads has no threadContainers");
-
-    SCOPED_MAP(seen_frames);
-    SCOPED_VECTOR(struct model_thread, all);
+    AUTO_FREE struct thread_vector all = { 0 };
     for (size_t i = 0; i < threads->count; i++)
         VECTOR_PUSH(&all, threads->items[i]);
-    for (size_t i = 0; i < json_array_size(containers); i++) {
-        const json_t *members = json_object_get(json_array_get(containers, i), "threads");
-        for (size_t j = 0; j < json_array_size(members); j++)
-            if (is_virtual(json_array_get(members, j)))
-                VECTOR_PUSH(&all, read_thread(json_array_get(members, j), &seen_frames, arena));
-    }
+    if (!read_list(root, &problem, true, arena, &all, err))
+        return false;
     SCOPED_MAP(by_id);
     for (size_t i = threads->count; i < all.count; i++)
         map_put(&by_id, all.items[i].java_id, &all.items[i]);
@@ -106,5 +118,24 @@ bool thread_dump_add_virtual(FILE *json, struct arena *arena, struct model_threa
         mount(&all.items[i], &by_id, arena);
     threads->items = arena_copy(arena, all.items, all.count * sizeof *all.items);
     threads->count = all.count;
+    return true;
+}
+
+bool thread_list_parse(const char *json, struct arena *arena, struct model_threads *threads,
+                       struct error *err)
+{
+    json_error_t problem;
+    json_auto_t *root = json_loads(json, JSON_ALLOW_NUL, &problem);
+    AUTO_FREE struct thread_vector all = { 0 };
+    if (!read_list(root, &problem, false, arena, &all, err))
+        return false;
+    const char *version =
+        arena_strdup(arena, member_text(json_object_get(root, "threadDump"), "runtimeVersion"));
+    *threads = (struct model_threads){
+        .identity = { .vm_version = version, .release = release_of_vm_version(version) },
+        .items = arena_copy(arena, all.items, all.count * sizeof *all.items),
+        .count = all.count,
+        .gap = "locks are not read from Thread.dump_to_file, so blockers and deadlocks cannot be told",
+    };
     return true;
 }
