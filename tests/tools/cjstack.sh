@@ -116,6 +116,19 @@ test_keeps_odd_names_whole_and_harmless() {
     done
 }
 
+# awaits_class THREAD CLASS
+awaits_class() {
+    run cjstack "$PID"
+    [[ $(grep -A3 "^\"$1\"" <<<"$OUT") == *"Class initialization monitor for Initializers\$$2"* ]]
+}
+
+test_names_the_class_whose_initialization_is_awaited() {
+    ((RELEASE >= 17)) || skip "HotSpot names that class from 17 on"
+    start_jvm -Xint Initializers
+    wait_until awaits_class hen Egg
+    wait_until awaits_class egg Hen
+}
+
 test_lists_virtual_threads_when_asked() {
     ((RELEASE >= 21)) || skip "no virtual threads"
     start_jvm -Xint Virtual

@@ -17,8 +17,11 @@ static pthread_cond_t initialization_ended = PTHREAD_COND_INITIALIZER;
 static enum class_state claim(struct thread *self, struct class *class)
 {
     BLOCKING_MUTEX_SCOPE(self, &initialization_lock);
-    while (class->state == CLASS_INITIALIZING && record_of(class)->initializer != self)
+    while (class->state == CLASS_INITIALIZING && record_of(class)->initializer != self) {
+        self->awaited_class = class;
         condition_wait_blocking(self, &initialization_ended, &initialization_lock);
+        self->awaited_class = NULL;
+    }
     enum class_state found = class->state;
     if (found == CLASS_LINKED) {
         record_of(class)->initializer = self;

@@ -89,8 +89,9 @@ struct thread {
     uint32_t hash_seed;
     uint32_t critical_depth; /* JNI's critical regions */
 
-    uint32_t wakeup; /* the futex of monitors and sleep */
-    uint32_t permit; /* the futex of LockSupport.park */
+    uint32_t wakeup;             /* the futex of monitors and sleep */
+    uint32_t permit;             /* the futex of LockSupport.park */
+    struct class *awaited_class; /* which another thread is initializing */
     struct contention blocked, waited;
     struct local_frame locals;
 };

@@ -71,9 +71,13 @@ static bool is_in_object_wait(const struct model_thread *thread)
     return top && strcmp(top->name, "wait") == 0 && strcmp(top->class_name, "java.lang.Object") == 0;
 }
 
-/* What the thread is waiting for. The lock's object is 0 if there is nothing. */
+/* What the thread is waiting for. If there is nothing, it is a lock on object 0. */
 static struct model_lock awaited_lock(struct vm *vm, struct arena *arena, const struct model_thread *thread)
 {
+    const struct vm_class *class = vm_class_at(vm, VM_FIELD(vm, thread->address, thread_awaited_class));
+    if (class)
+        return (struct model_lock){ .kind = MODEL_LOCK_AWAITING_CLASS,
+                                    .class_name = arena_strdup(arena, class->model.name) };
     if (thread->state == MODEL_THREAD_PARKED || thread->state == MODEL_THREAD_TIMED_PARKED) {
         object_id blocker = JAVA_REFERENCE(vm, thread->object, java_thread_blocker);
         struct model_lock lock = lock_on(vm, arena, MODEL_LOCK_PARKING, blocker);
@@ -102,7 +106,7 @@ static void read_locks(struct vm *vm, struct arena *arena, struct model_thread *
     }
     thread->locks = ARENA_ARRAY(arena, struct model_lock, count + 1);
     thread->locks[0] = awaited_lock(vm, arena, thread);
-    thread->lock_count = thread->locks[0].object != 0;
+    thread->lock_count = thread->locks[0].object || thread->locks[0].kind == MODEL_LOCK_AWAITING_CLASS;
 
     /* Records are oldest first. One that belongs to no frame, as JNI's do, is shown with the one before it.
      */
