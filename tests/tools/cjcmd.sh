@@ -88,4 +88,9 @@ test_cjinfo_refuses_what_cannot_be_set() {
     assert_unharmed
 }
 
+test_having_no_command_to_send_is_wrong_usage() {
+    run_fails 2 'the command line holds no command' cjcmd "$PID" ''
+    run_fails 2 '/dev/null holds no command' cjcmd "$PID" -f /dev/null
+}
+
 run_tests

@@ -214,6 +214,9 @@ int main(int argc, char **argv)
     else if (!read_commands(&arena, &commands, &err))
         return tool_fail(&err);
 
+    if (commands.count == 0)
+        tool_usage_error("%s holds no command", command_file ? command_file : "the command line");
+
     if (strcmp(operands.words[0], "0") == 0)
         return run_on_all(&arena, &commands);
     return run_commands(operands.words[0], &commands, &err) ? tool_finish() : tool_fail(&err);
