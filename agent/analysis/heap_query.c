@@ -51,6 +51,13 @@ bool heap_resolve(const struct heap_index *index, const char *spec, heap_node *n
     return *node || error_set(err, "%s leads to no object; `show` lists the fields of %s", spec, name);
 }
 
+static bool parse_number(const char *text, long double *number)
+{
+    char *end;
+    *number = strtold(text, &end);
+    return end != text && !*end;
+}
+
 bool heap_condition_parse(struct heap_condition *condition, const char *text, struct error *err)
 {
     static const char *const relations[] = { "!=", "<=", ">=", "=", "<", ">", "~" };
@@ -59,32 +66,34 @@ bool heap_condition_parse(struct heap_condition *condition, const char *text, st
         if (strncmp(text + length, relations[i], strlen(relations[i])) == 0) {
             *condition = (struct heap_condition){ "", relations[i], text + length + strlen(relations[i]) };
             memcpy(condition->path, text, length);
-            return true;
+            condition->is_number = parse_number(condition->operand, &condition->number);
+            return condition->is_number || !strchr("<>", *relations[i]) ||
+                   error_set(err, "'%s' needs a number after %s", text, relations[i]);
         }
     }
     return error_set(err, "'%s' is no condition such as name=Bob, size>100 or url~http", text);
 }
 
-static bool parse_number(const char *text, long double *number)
-{
-    char *end;
-    *number = strtold(text, &end);
-    return end != text && !*end;
-}
-
 static bool holds(const struct heap_index *index, heap_node node, const struct heap_condition *condition,
                   struct arena *arena)
 {
-    const char *text = heap_value_text(index, heap_path_value(index, node, condition->path), SIZE_MAX, arena);
+    struct snapshot_value field = heap_path_value(index, node, condition->path);
+    const char *text = heap_value_text(index, field, SIZE_MAX, arena);
     const char *relation = condition->relation;
     if (!text)
         return false;
     if (*relation == '~')
         return strstr(text, condition->operand);
-    if (*relation == '=' || *relation == '!')
-        return (strcmp(text, condition->operand) == 0) == (*relation == '=');
-    long double value, bound;
-    if (!parse_number(text, &value) || !parse_number(condition->operand, &bound))
+    long double value, bound = condition->number;
+    bool are_numbers = condition->is_number && parse_number(text, &value);
+    if (*relation == '=' || *relation == '!') {
+        /* The number 7 is also 7.0, but the string "007" is not "7". */
+        bool equal = strcmp(text, condition->operand) == 0 ||
+                     (are_numbers && value == bound &&
+                      !heap_chars(index, heap_value_node(index, field), &(struct heap_chars){ 0 }));
+        return equal == (*relation == '=');
+    }
+    if (!are_numbers)
         return false;
     return value == bound ? relation[1] == '=' : *relation == '<' ? value < bound : value > bound;
 }

@@ -14,6 +14,8 @@ struct snapshot_value heap_path_value(const struct heap_index *index, heap_node 
 struct heap_condition {
     char path[256];
     const char *relation, *operand;
+    bool is_number;
+    long double number; /* of the operand; this type holds every long exactly */
 };
 
 /* Reads PATH=VALUE, or the same with !=, <, <=, >, >= or ~ (contains). `text` must outlive the condition. */

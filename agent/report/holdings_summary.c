@@ -2,6 +2,7 @@
 #include "agent/analysis/heap_collections.h"
 #include "agent/analysis/heap_values.h"
 #include "agent/report/holdings.h"
+#include "agent/report/secrets.h"
 
 #include <time.h>
 
@@ -18,8 +19,10 @@ static bool add_property(void *context, heap_node key, heap_node value)
     struct properties *all = context;
     struct model_property property = { heap_text(all->index, key, PROPERTY_CHARS, &all->arena),
                                        heap_text(all->index, value, PROPERTY_CHARS, &all->arena) };
-    if (property.key && *property.key && property.value)
+    if (property.key && *property.key && property.value) {
+        property.value = secrets_mask_value(&all->arena, property.key, property.value);
         VECTOR_PUSH(all, property);
+    }
     return true;
 }
 

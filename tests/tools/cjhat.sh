@@ -17,7 +17,7 @@ make_dump() {
     stop_process
 }
 
-make_dump exhibits Exhibits
+make_dump exhibits -Ddb.password=swordfish Exhibits
 make_dump before Leaky none
 make_dump after Leaky map
 DUMP=$WORK/exhibits.hprof BEFORE=$WORK/before.hprof AFTER=$WORK/after.hprof
@@ -78,6 +78,10 @@ test_find_filters_by_field() {
     assert_equal "$(ages_where colour=RED 'name!=Ada')" '[80]'
     assert_equal "$(ages_where 'name~😀')" '[7]'
     assert_equal "$(ages_where friend.age=7)" '[36]'
+    assert_equal "$(ages_where age=36.0)" '[36]'
+    assert_equal "$(ages_where 'age!=8e1')" '[7,36]'
+    run_fails 2 'needs a number after <' cjhat find "$DUMP" '*$Person' --where 'age<old'
+    assert_equal "$(cjhat find "$DUMP" '[Ljava.lang.String;')" "$(cjhat find "$DUMP" 'java.lang.String[]')"
     run cjhat find --json "$DUMP" 'Exhibits$Long2' --subclasses
     assert_json '.objects | length == 3'
     run cjhat find --json "$DUMP" 'long[]' --where length=100 --limit 7
@@ -200,6 +204,13 @@ test_browse_walks_the_tree() {
     screen_await 'Fields of byte\[\]'
     screen_keys q
     screen_await_exit 0
+}
+
+test_properties_that_look_like_secrets_are_masked() {
+    run cjhat summary --limit 0 "$DUMP"
+    assert_match 'db.password +\*{8}$'
+    run cjhat report "$DUMP" page.html
+    assert_no_match swordfish "$(<page.html)"
 }
 
 test_report_is_a_page_with_a_treemap() {

@@ -1,5 +1,6 @@
 #include "tools/cjhat/request.h"
 
+#include "agent/format/descriptor.h"
 #include "tools/cjhat/commands.h"
 #include "tools/common/options.h"
 #include "tools/common/select.h"
@@ -88,10 +89,22 @@ static void take_report_options(struct request *request, const struct words *wor
         tool_usage_error("--gzip takes a level from 1 to 9");
 }
 
+/* cjmap -histo spells arrays as the JVM does, and the analyses as Java does. */
+static const char *class_pattern_of(struct arena *arena, const char *word)
+{
+    if (!word || *word != '[')
+        return word;
+    struct utf8 descriptor = name_to_slashes(arena_strdup(arena, word));
+    if (!descriptor_is_valid_field(descriptor, false))
+        return word;
+    AUTO_FREE char *name = descriptor_to_source(descriptor);
+    return arena_strdup(arena, name);
+}
+
 static void take_query(struct request *request, const struct words *words)
 {
     struct heap_query *query = &request->query;
-    query->class_pattern = request->operand;
+    query->class_pattern = class_pattern_of(&request->arena, request->operand);
     query->live_only = request->reachable;
     VECTOR_FOREACH (text, &words->conditions) {
         struct heap_condition condition;
