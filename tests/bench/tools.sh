@@ -8,7 +8,7 @@ use_jvm 17
 
 first_attach() {
     bench_reset
-    for _ in 1 2 3 4 5; do
+    for _ in {1..15}; do
         start_jvm Crowd 200
         bench_briefly ours cjstack "$PID"
         stop_process
@@ -32,7 +32,7 @@ start_jvm Crowd 200
 bench_compare "cjps, jps" 30 7 cjps "$JDK/bin/jps"
 bench_compare "cjstat, jstat" 30 7 "cjstat -gcutil $PID" "$JDK/bin/jstat -gcutil $PID"
 bench_compare "cjstack, jstack" 15 7 "cjstack $PID" "$JDK/bin/jstack $PID"
-bench_compare "cjstack, jattach: later" 0.67 40 "cjstack $PID" "jattach $PID threaddump"
+bench_compare "cjstack, jattach: later" 0.67 300 "cjstack $PID" "jattach $PID threaddump"
 stop_process
 
 printf '\n%8s %12s %12s %12s %12s   (ms)\n' threads jattach cjstack --json --fold
