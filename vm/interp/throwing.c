@@ -101,10 +101,20 @@ SLOW_PATH(slow_array_store)
     UNWIND();
 }
 
+/* An interface call tests its receiver with the instruction of a cast. */
+NOINLINE static void throw_failed_check(struct thread *self, struct class *actual, struct class *required)
+{
+    struct stack_walk call = current_call(self);
+    if (instruction_of(&call).opcode == BC_INVOKEINTERFACE)
+        throw_not_implemented(self, actual, required);
+    else
+        throw_class_cast(self, actual, required);
+}
+
 SLOW_PATH(slow_class_cast)
 {
     enter_vm(self, ip, frame);
-    throw_class_cast(self, class_in(frame[ip->b]), class_table[ip->x]);
+    throw_failed_check(self, class_in(frame[ip->b]), class_table[ip->x]);
     UNWIND();
 }
 

@@ -105,6 +105,22 @@ static void call_method(struct translator *t, struct method *method, enum dispat
     call_directly(t, method, shape);
 }
 
+/* Selection tests only for the interface that declares the method, but the call may name a subinterface. */
+static bool lacks_named_interface(const struct call_site *site, const struct class *receiver)
+{
+    return site->dispatch == DISPATCH_INTERFACE && site->required_class &&
+           site->required_class != site->target->holder &&
+           !(receiver && class_is_subtype(receiver, site->required_class));
+}
+
+static void check_named_interface(struct translator *t, const struct call_site *site, struct call_shape shape)
+{
+    unsigned depth = shape.argument_count - 1;
+    if (lacks_named_interface(site, peek(t, depth)->class))
+        emit(t,
+             (struct insn){ .opcode = OP_CHECK_CAST, .b = use(t, depth), .x = site->required_class->index });
+}
+
 /* A receiver class that the site has seen, with the test that picks it out. */
 struct guess {
     struct class *class;
@@ -120,7 +136,8 @@ static bool make_guess(struct translator *t, struct guess *guess, const struct c
     struct method *selected = selected_by(class, site->target, site->dispatch);
     bool one_target = site->dispatch == DISPATCH_VIRTUAL && site->target_tag != TARGETS_VARY &&
                       counts[0] < total && site->target->vtable_index <= UINT16_MAX;
-    if (!selected || (one_target ? rank > 0 : counts[rank] * 4 < total) || !outlives_code(t, class))
+    if (!selected || (one_target ? rank > 0 : counts[rank] * 4 < total) || !outlives_code(t, class) ||
+        lacks_named_interface(site, class))
         return false;
     guess->class = one_target ? NULL : class;
     guess->guard = one_target ? (struct insn){ .opcode = OP_IF_METHOD_NE,
@@ -165,6 +182,7 @@ static bool call_speculatively(struct translator *t, struct call_site *site, str
         t->out = i + 1 == count ? &t->cold_insns : out;
         emit_label(t, otherwise);
     }
+    check_named_interface(t, site, shape);
     emit_dispatch(t, site->target, site->dispatch, shape);
     leave_to_exit(t, &exit, shape.result != 'V');
     t->out = out;
@@ -194,8 +212,10 @@ void translate_call(struct translator *t, enum bytecode opcode, uint16_t index)
         shape.argument_count++;
     }
     if (site->dispatch == DISPATCH_DIRECT || peek(t, shape.argument_count - 1)->exact ||
-        !call_speculatively(t, site, shape))
+        !call_speculatively(t, site, shape)) {
+        check_named_interface(t, site, shape);
         call_method(t, target, site->dispatch, shape);
+    }
 }
 
 void translate_return(struct translator *t)

@@ -77,6 +77,14 @@ void translate_load(struct translator *t, uint16_t local, char type)
         push(t, (struct operand){ .type = type, .reg = activation->homes[local] });
 }
 
+/* The local leaves the stack maps, so an operand that was loaded from it cannot stay in its register. */
+static void overwrite_with_upper_half(struct translator *t, uint16_t local)
+{
+    if (t->top->homes[local] != NO_HOME)
+        evict(t, t->top->homes[local]);
+    set_local_ref(t, local, false);
+}
+
 void translate_store(struct translator *t, uint16_t local)
 {
     struct activation *activation = t->top;
@@ -93,7 +101,7 @@ void translate_store(struct translator *t, uint16_t local)
     activation->locals[local] = value;
     set_local_ref(t, local, value.type == 'A');
     if (descriptor_slots(value.type) == 2)
-        set_local_ref(t, local + 1, false);
+        overwrite_with_upper_half(t, local + 1);
 }
 
 void translate_increment(struct translator *t, uint16_t local, int32_t amount)

@@ -20,6 +20,7 @@ public class TranslationTest {
     static final MethodHandle INVOKER = SITE.dynamicInvoker();
     static volatile boolean stop;
     static int sink;
+    static Object moved;
 
     static int sum(Base base) {
         int sum = 0;
@@ -102,6 +103,59 @@ public class TranslationTest {
         System.out.println("locked by us: " + (lock.isLocked() == lock.isHeldByCurrentThread()));
     }
 
+    static long collect() {
+        System.gc();
+        return 1;
+    }
+
+    static void show(Object object, long number) {
+        System.out.println((object == moved) + " " + number);
+    }
+
+    /** The long takes the slots of both earlier locals, while the object is still on the operand stack. */
+    static void anOperandOutlivesItsLocal(int key) {
+        show(switch (key) {
+            default -> {
+                int first = 0;
+                Object second = moved = new Object();
+                yield second;
+            }
+        }, switch (key) {
+            default -> {
+                long both = key;
+                yield both + collect();
+            }
+        });
+    }
+
+    interface Sized {
+        int size();
+    }
+
+    interface Named extends Sized {}
+
+    static int sizeOf(Named named) {
+        return named.size();
+    }
+
+    /** An explicit cast to an interface checks nothing, like the verifier. */
+    static void aCallChecksTheInterfaceThatItNames() throws Throwable {
+        MethodHandle sizeOf = MethodHandles.explicitCastArguments(
+                MethodHandles.lookup().findStatic(TranslationTest.class, "sizeOf", MethodType.methodType(int.class, Named.class)),
+                MethodType.methodType(int.class, Object.class));
+        Named named = () -> 1;
+        Sized onlySized = () -> 2;
+        int refused = 0;
+        for (int i = 0; i < 200; i++) {
+            try {
+                sink += (int) sizeOf.invokeExact((Object) (i % 10 == 0 ? onlySized : named));
+            } catch (IncompatibleClassChangeError e) {
+                refused++;
+            }
+        }
+        System.out.println("refused " + refused);
+    }
+
     public static void main(String[] args) throws Throwable {
         aLaterSubclassIsCalled();
         aCallSiteCanChange();
@@ -109,6 +163,8 @@ public class TranslationTest {
         aTightLoopStopsForTheCollector();
         dropArgument(new Object());
         anOverflowLeavesNoLockOwnerless();
+        anOperandOutlivesItsLocal(args.length);
+        aCallChecksTheInterfaceThatItNames();
         System.out.println(Arrays.toString(new long[] { 1, -2, 1L << 40, 0, 5, sum(new Base()), 7 }) + Arrays.toString(new char[] { 'a', 'b', '\u00e9', 'd' })
                 + Arrays.toString(new boolean[] { true, false, true, true }) + Arrays.toString(new float[] { 0, 1, 2, 2.5f, -0f }));
     }
