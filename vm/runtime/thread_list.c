@@ -5,6 +5,7 @@
 #include "vm/runtime/threads.h"
 #include "vm/safepoint/safepoint.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -46,6 +47,8 @@ static bool map_stacks(struct thread *thread, size_t stack_size)
     char *mapping = os_map(thread->mapping_size);
     if (!mapping)
         return false;
+    /* A thread touches a few pages of each part, and a huge page for each would cost megabytes. */
+    madvise(mapping, thread->mapping_size, MADV_NOHUGEPAGE);
     thread->locks = thread->locks_top = (struct lock_record *)mapping;
     thread->locks_end = (struct lock_record *)(mapping + lock_bytes);
     thread->handles = thread->handles_top = (ref_t *)thread->locks_end;
