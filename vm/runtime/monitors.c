@@ -58,7 +58,7 @@ static void block_for_latch(struct thread *self, struct monitor *monitor)
     thread_leave_vm(self, THREAD_BLOCKED);
     while (__atomic_exchange_n(&monitor->latch, LATCH_CONTENDED, __ATOMIC_SEQ_CST) != LATCH_FREE)
         futex_wait(&monitor->latch, LATCH_CONTENDED, NO_DEADLINE);
-    thread_enter_vm(self);
+    thread_enter_vm_unsuspended(self);
     thread_set_status(self, STATUS_RUNNABLE);
     self->monitor_object = 0;
     ATOMIC_ADD(monitor->users, -1);
@@ -87,6 +87,24 @@ static void release(struct monitor *monitor)
         thread_wake(woken);
 }
 
+/* A thread that was suspended while it waited for the monitor passes it on, and takes it again when resumed.
+ */
+static void pass_on_while_suspended(struct thread *self, struct monitor *monitor)
+{
+    while (UNLIKELY(LOAD_ACQUIRE(self->suspended))) {
+        uint32_t depth = monitor->depth;
+        ATOMIC_ADD(monitor->users, 1);
+        self->monitor_object = monitor->object;
+        thread_set_status(self, STATUS_BLOCKED);
+        release(monitor);
+        thread_wait_for_safepoint(self);
+        acquire(self, monitor, depth);
+        thread_set_status(self, STATUS_RUNNABLE);
+        self->monitor_object = 0;
+        ATOMIC_ADD(monitor->users, -1);
+    }
+}
+
 bool monitor_enter(struct thread *self, struct handle object, const union value *frame)
 {
     if (monitor_try_enter(self, handle_get(object), frame))
@@ -94,10 +112,12 @@ bool monitor_enter(struct thread *self, struct handle object, const union value 
     if (self->locks_top == self->locks_end)
         return throw_stack_overflow(self);
     struct monitor *monitor = monitor_inflate(handle_get(object));
-    if (LOAD_RELAXED(monitor->owner) == self->lock_id)
+    if (LOAD_RELAXED(monitor->owner) == self->lock_id) {
         monitor->depth++;
-    else
+    } else {
         acquire(self, monitor, 0);
+        pass_on_while_suspended(self, monitor);
+    }
     *self->locks_top++ = (struct lock_record){ *object.slot, lock_frame_offset(self, frame) };
     return true;
 }
@@ -200,6 +220,7 @@ static bool await(struct thread *self, struct monitor *monitor, int64_t deadline
     self->monitor_object = 0;
     ATOMIC_ADD(monitor->users, -1);
     thread_set_status(self, STATUS_RUNNABLE);
+    pass_on_while_suspended(self, monitor);
     return waiter.notified;
 }
 

@@ -60,7 +60,7 @@ static void event_await(struct thread *self, uint32_t *event, int64_t deadline)
     if (ATOMIC_CAS(*event, &clear, EVENT_AWAITED)) {
         thread_leave_vm(self, THREAD_BLOCKED);
         futex_wait(event, EVENT_AWAITED, deadline);
-        thread_enter_vm(self);
+        thread_enter_vm_unsuspended(self);
     }
     event_take(event);
 }
@@ -106,6 +106,7 @@ bool thread_sleep(struct thread *self, int64_t millis)
             thread_yield(self);
         while (!thread_is_interrupted(self) && os_monotonic_nanos() < deadline)
             thread_block(self, deadline);
+        thread_wait_for_safepoint(self);
         thread_set_status(self, STATUS_RUNNABLE);
     }
     return !thread_take_interrupt(self) || throw_new(self, KNOWN_interrupted_exception, "sleep interrupted");
@@ -131,6 +132,7 @@ void thread_park(struct thread *self, bool absolute, int64_t time)
         return;
     thread_set_status(self, time == 0 ? STATUS_PARKED : STATUS_TIMED_PARKED);
     event_await(self, &self->permit, park_deadline(absolute, time));
+    thread_wait_for_safepoint(self);
     thread_set_status(self, STATUS_RUNNABLE);
 }
 

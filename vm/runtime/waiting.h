@@ -25,6 +25,7 @@ bool thread_take_interrupt(struct thread *self);
 
 /* The monotonic time `millis` from now, or NO_DEADLINE when that is out of reach. */
 int64_t deadline_after_millis(int64_t millis);
-/* Blocks until thread_wake or the deadline. It may return early; a wake before the call is not lost. */
+/* Blocks until thread_wake or the deadline. It may return early; a wake before the call is not lost. It
+ * returns to a suspended thread too, which may have a wake-up to pass on. */
 void thread_block(struct thread *self, int64_t deadline);
 void thread_wake(struct thread *thread);

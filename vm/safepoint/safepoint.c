@@ -47,8 +47,7 @@ static void wait_while_requested(struct thread *self)
     }
 }
 
-/* Unlike thread_enter_vm it ignores suspension, which would strand the mutex that the caller holds. */
-static void enter_vm_holding_mutex(struct thread *self)
+void thread_enter_vm_unsuspended(struct thread *self)
 {
     __atomic_exchange_n(&self->state, THREAD_IN_VM, __ATOMIC_SEQ_CST);
     wait_while_requested(self);
@@ -60,7 +59,7 @@ void thread_wait_for_safepoint(struct thread *self)
     while (LOAD_ACQUIRE(self->suspended)) {
         thread_leave_vm(self, THREAD_BLOCKED);
         futex_wait(&self->suspended, true, NO_DEADLINE);
-        enter_vm_holding_mutex(self);
+        thread_enter_vm_unsuspended(self);
     }
 }
 
@@ -71,7 +70,7 @@ struct mutex *mutex_lock_blocking(struct thread *self, struct mutex *mutex)
     if (pthread_mutex_trylock(&mutex->raw) != 0) {
         thread_leave_vm(self, THREAD_BLOCKED);
         mutex_lock(mutex);
-        enter_vm_holding_mutex(self);
+        thread_enter_vm_unsuspended(self);
     }
     return mutex;
 }
@@ -80,7 +79,7 @@ void condition_wait_blocking(struct thread *self, pthread_cond_t *condition, str
 {
     thread_leave_vm(self, THREAD_BLOCKED);
     pthread_cond_wait(condition, &mutex->raw);
-    enter_vm_holding_mutex(self);
+    thread_enter_vm_unsuspended(self);
 }
 
 static void wait_until_stopped(const struct thread *thread)

@@ -23,6 +23,7 @@ extern struct safepoint_statistics safepoint_statistics;
 /* Nonzero from when a safepoint is asked for until it ends. */
 extern uint32_t safepoint_requested;
 
+/* Returns once no safepoint is on and the thread is not suspended. */
 void thread_wait_for_safepoint(struct thread *self);
 
 /* Leaves IN_VM for `state`, which is NATIVE or BLOCKED. The release pairs with the load in safepoint_begin.
@@ -40,6 +41,9 @@ static inline void thread_enter_vm(struct thread *self)
     if (UNLIKELY(LOAD_ACQUIRE(safepoint_requested) || LOAD_RELAXED(self->suspended)))
         thread_wait_for_safepoint(self);
 }
+
+/* The same for a thread that holds something which others wait for, and so must not be suspended here. */
+void thread_enter_vm_unsuspended(struct thread *self);
 
 /* For long loops in C. */
 static inline void safepoint_poll(struct thread *self)

@@ -191,6 +191,16 @@ struct instruction take_instruction(struct activation *activation)
     return *activation->next++;
 }
 
+/* The jump may become a backward one, where Thread.stop throws. A monitor's handler must then be tried only
+ * if the monitor is held, so after entering or leaving one the next block's handlers apply. */
+static void fall_through(struct translator *t)
+{
+    enum bytecode last = t->top->block->last->opcode;
+    if (last == BC_MONITORENTER || last == BC_MONITOREXIT)
+        t->catches = list_catches(t, successor_block(t, 0));
+    end_with_jump(t, 0);
+}
+
 static void translate_block(struct translator *t, uint32_t index, bool cold)
 {
     struct activation *activation = t->top;
@@ -200,7 +210,7 @@ static void translate_block(struct translator *t, uint32_t index, bool cold)
     while (t->reachable && activation->next <= activation->block->last)
         translate_instruction(t, take_instruction(activation));
     if (t->reachable)
-        end_with_jump(t, 0);
+        fall_through(t);
 }
 
 bool has_pending_blocks(struct activation *activation, bool cold)
