@@ -69,4 +69,49 @@ test_bad_input_gets_hotspots_error() {
     done
 }
 
+test_runs_modules_and_layers() {
+    local line words expected
+    mkdir -p src/app/app src/lib/lib src/plug/plug
+    echo 'module app { requires lib; uses Runnable; }' >src/app/module-info.java
+    echo 'module lib {}' >src/lib/module-info.java
+    echo 'module plug { provides Runnable with plug.Plug; }' >src/plug/module-info.java
+    echo 'package lib; class Secret { private static int value = 4; }' >src/lib/lib/Secret.java
+    echo 'package plug; public class Plug implements Runnable { public void run() { Thread.dumpStack(); } }' >src/plug/plug/Plug.java
+    cat >src/app/app/Main.java <<'END'
+package app;
+import java.lang.module.ModuleFinder;
+import java.util.*;
+public class Main {
+    public static void main(String[] args) throws Exception {
+        ModuleLayer boot = ModuleLayer.boot();
+        var plugs = boot.configuration().resolve(ModuleFinder.of(java.nio.file.Path.of("plug")), ModuleFinder.of(), Set.of("plug"));
+        for (Runnable plug : ServiceLoader.load(boot.defineModulesWithOneLoader(plugs, null), Runnable.class))
+            plug.run();
+        System.out.println(boot.findModule("java.sql").map(Main.class.getModule()::canRead));
+        var field = Class.forName("lib.Secret").getDeclaredField("value");
+        field.setAccessible(true);
+        System.out.println(field.get(null));
+    }
+}
+END
+    stock javac -d . --module-source-path src -m app,lib,plug
+    for line in '-m app/app.Main' '-m absent/Main' '--add-modules absent -m app/app.Main' \
+        '--add-opens lib/lib=app --add-modules java.sql --add-reads app=java.sql -m app/app.Main'; do
+        read -ra words <<<"-p app:lib $line"
+        try "$JDK/bin/java" "${words[@]}"
+        expected="$STATUS $OUT $ERR"
+        try cjava "${words[@]}"
+        assert_equal "$STATUS $OUT $ERR" "$expected"
+    done
+    assert_equal "$OUT" $'Optional[true]\n4'
+    assert_stderr 'at plug/plug.Plug.run'
+}
+
+test_runs_jar_as_the_alternate_vm() {
+    run env JDK_ALTERNATE_VM="$BUILD/lib/cjvm" "$JDK/bin/jar" -J-XshowSettings:properties cfe ours.jar Show -C "$WORK" Show.class
+    assert_stderr 'java.vm.name = cjvm'
+    run "$JDK/bin/java" -jar ours.jar
+    assert_equal "$OUT" 'false null false []'
+}
+
 run_tests

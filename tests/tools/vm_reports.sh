@@ -107,6 +107,16 @@ test_a_crash_is_reported() {
     assert_no_match 'could not be finished'
 }
 
+test_a_crash_in_jni_code_is_reported() {
+    ulimit -c 0
+    try cjava -Djava.library.path="$BUILD/tests/java" -cp "$BUILD/tests/java/classes" JniCrash
+    assert_equal "$STATUS" 134
+    OUT=$(cat hs_err_pid*.log)
+    assert_match '^C  \[libjni_crash\.so\+0x[0-9a-f]+\]  Java_JniCrash_scribble'
+    assert_match 'at JniCrash.scribble\(Native Method\)'
+    assert_match 'at JniCrash.main\(JniCrash.java:[0-9]+\)'
+}
+
 test_crashing_on_out_of_memory() {
     ulimit -c 0
     starve -XX:+CrashOnOutOfMemoryError -XX:ErrorFile=crash-%p.txt
