@@ -73,12 +73,15 @@ bench_watching() {
     stop_process "$jvm"
 }
 
-# Runs the command, and prints the turns a millisecond that Split made meanwhile.
+# Runs the command, and prints Split's pace meanwhile: by the clock, and without its waits for a processor. The
+# two agree on an idle machine. On a busy one only the second is steady.
 pace_during() {
     local first
     first=$(($(wc -l <"$LOG") + 1))
     "$@" >>stacks 2>/dev/null
-    tail -n "+$first" "$LOG" | awk 'NR == 1 { time = $1; turns = $2 } END { print ($2 - turns) / ($1 - time) }'
+    tail -n "+$first" "$LOG" | awk '
+        NR == 1 { time = $1; turns = $2; waited = $4 }
+        END { print ($2 - turns) / ($1 - time), ($2 - turns) / ($1 - time - ($4 - waited)) }'
 }
 
 bench_profiling() {
@@ -88,13 +91,15 @@ bench_profiling() {
     : >stacks
     for ((round = 0; round < 20; round++)); do
         echo "$(pace_during sleep 1) $(pace_during cjstack --profile 1 -o - "$PID")"
-    done | awk '{ print 100 * (1 - $2 / $1) }' | median >slowdown
-    awk -v slowdown="$(<slowdown)" '
+    done >paces
+    awk -v slowdown="$(awk '{ print 100 * (1 - $3 / $1) }' paces | median)" \
+        -v net="$(awk '{ print 100 * (1 - $4 / $2) }' paces | median)" '
         { all += $NF }
         /^\[not walked/ { lost += $NF }
         match($0, /Split\.(seventy|twenty|ten) /) { hits[substr($0, RSTART + 6, RLENGTH - 7)] += $NF }
         END {
-            printf "  profiling a busy thread: %.1f%% slower (goal 2); %.1f%% of %d samples walked (goal 95); ", slowdown, 100 - 100 * lost / all, all
+            printf "  profiling a busy thread: %.1f%% slower (goal 2), %.1f%% without waits for a processor\n", slowdown, net
+            printf "  %.1f%% of %d samples walked (goal 95); ", 100 - 100 * lost / all, all
             printf "70/20/10 found as %.1f/%.1f/%.1f (goal within 3)\n", 100 * hits["seventy"] / all, 100 * hits["twenty"] / all, 100 * hits["ten"] / all
         }' stacks
     stop_process
