@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(agent STATIC ${sources})
-target_link_libraries(agent PUBLIC PkgConfig::JANSSON PkgConfig::ELF PkgConfig::BSD ZLIB::ZLIB Threads::Threads m)
+target_link_libraries(agent PUBLIC PkgConfig::JANSSON PkgConfig::ELF PkgConfig::BSD ZLIB::ZLIB Threads::Threads supc++ m)
 
 # The compiler does not list the files that EMBED_FILE takes in.
 file(GLOB page_parts CONFIGURE_DEPENDS report/*.css report/*.html report/*.js)

@@ -4,17 +4,16 @@
 #include "agent/base/arena.h"
 #include "agent/base/file.h"
 
-#include <dlfcn.h>
 #include <elfutils/libdwfl.h>
 #include <string.h>
 
-typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
+/* From the C++ ABI, in libsupc++. */
+char *demangle(const char *name, char *buffer, size_t *length, int *status) __asm__("__cxa_demangle");
 
 struct unwinder {
     struct memory *memory;
     Dwfl *dwfl;
     struct arena names;
-    demangler *demangle;
 
     /* The unwinding in progress. */
     const struct user_regs_struct *registers;
@@ -88,9 +87,6 @@ struct unwinder *unwinder_open(struct memory *memory, struct error *err)
         unwinder_close(unwinder);
         return NULL;
     }
-    /* Loaded here and not linked, as that would slow the start of every tool. */
-    void *cxx = dlopen("libstdc++.so.6", RTLD_LAZY);
-    unwinder->demangle = cxx ? (demangler *)dlsym(cxx, "__cxa_demangle") : NULL;
     return unwinder;
 }
 
@@ -147,9 +143,8 @@ struct code_name unwinder_name(struct unwinder *unwinder, target_addr pc)
     struct code_name result = { name && offset < symbol.st_size ? name : NULL,
                                 dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL) };
     int status;
-    AUTO_FREE char *plain = result.function && unwinder->demangle && strncmp(name, "_Z", 2) == 0
-                                ? unwinder->demangle(name, NULL, NULL, &status)
-                                : NULL;
+    AUTO_FREE char *plain =
+        result.function && strncmp(name, "_Z", 2) == 0 ? demangle(name, NULL, NULL, &status) : NULL;
     if (plain)
         result.function = arena_strdup(&unwinder->names, plain);
     return result;

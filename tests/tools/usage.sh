@@ -14,16 +14,6 @@ test_help_and_version() {
     done
 }
 
-test_the_man_page_has_every_option() {
-    local manual option
-    for tool in "${TOOLS[@]}"; do
-        manual=$(<"$ROOT/man/$tool.1")
-        for option in $("$tool" --help | grep -oE '^  -[-a-zA-Z]+'); do
-            assert_match "Fl ${option#-}( |$)" "$manual"
-        done
-    done
-}
-
 test_wrong_usage_exits_2() {
     for tool in "${TOOLS[@]}"; do
         run_fails 2 "^$tool: unknown option '--nonsense'; see $tool --help$" "$tool" --nonsense

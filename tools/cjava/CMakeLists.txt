@@ -1,3 +1,4 @@
-add_executable(cjava main.c sanitizer.c)
+add_executable(cjava completion.c main.c sanitizer.c)
 target_compile_definitions(cjava PRIVATE CJVM_JDK="${CJVM_JDK}")
-target_link_libraries(cjava PRIVATE agent ${CMAKE_DL_LIBS})
+target_link_libraries(cjava PRIVATE tools_common ${CMAKE_DL_LIBS})
+install_program(cjava vm)

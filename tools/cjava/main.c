@@ -2,6 +2,7 @@
  * line, while the process keeps the name cjava. */
 #include "agent/base/alloc.h"
 #include "agent/format/jdk_release.h"
+#include "tools/cjava/completion.h"
 
 #include <dlfcn.h>
 #include <err.h>
@@ -99,6 +100,7 @@ static struct jli_list *with_only_our_vm(const struct jli *jli, const struct jli
 
 int main(int argc, char **argv)
 {
+    cjava_complete_if_asked(argc, argv);
     struct jdk_home jdk;
     struct error error;
     if (!jdk_home_find(&jdk, CJVM_JDK, &error))

@@ -39,6 +39,7 @@ static const struct command_line command_line = {
             { 0 },
         },
     .max_operands = SIZE_MAX,
+    .complete_operand = complete_files,
 };
 
 static enum visibility chosen_visibility(void)

@@ -162,10 +162,10 @@ static bool open_image(struct search_path *search, struct error *err)
     if (search->image_tried)
         return true;
     search->image_tried = true;
-    struct jdk_home jdk = { search->system };
-    if (!jdk.path && !jdk_home_find(&jdk, CJVM_JDK, err))
+    struct jdk_home jdk = { 0 };
+    if (!search->system && !jdk_home_find(&jdk, CJVM_JDK, err))
         return !search->module;
-    AUTO_FREE char *path = must_format("%s/lib/modules", jdk.path);
+    AUTO_FREE char *path = must_format("%s/lib/modules", search->system ?: jdk.path);
     struct stat status;
     search->image_modified = stat(path, &status) == 0 ? status.st_mtime : 0;
     return jimage_open(&search->image, path, err);

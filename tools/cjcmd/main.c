@@ -11,6 +11,29 @@
 static const char *command_file;
 static bool list, json;
 
+/* The JVM itself is asked, since the commands differ with its make, release and flags. */
+static void complete_command(const struct completion *completion)
+{
+    SCOPED_ARENA(arena);
+    struct error ignored;
+    CLEANUP(jvm_close) struct jvm jvm;
+    tool_timeout = NS_PER_SECOND;
+    if (!select_jvm(&jvm, completion->first_operand, TARGET_MUST_BE_NAMED, &ignored))
+        return;
+    complete_word(completion, "PerfCounter.print", "");
+    /* The lines that are no commands hold spaces, and so are left out. */
+    for (char *lines = query_command(&jvm, "help", &arena, &ignored); lines;)
+        complete_word(completion, strsep(&lines, "\n"), "");
+}
+
+static void complete_operand(const struct completion *completion)
+{
+    if (completion->position == 0)
+        complete_jvms(completion);
+    else if (completion->position == 1)
+        complete_command(completion);
+}
+
 static const struct command_line command_line = {
     .usage = "[--json] TARGET COMMAND [ARGUMENT...]\n[--json] TARGET -f FILE\n[--json] TARGET "
              "PerfCounter.print\n[-l]",
@@ -26,6 +49,7 @@ static const struct command_line command_line = {
     .notes = TARGET_HELP "\nThe TARGET 0 means every JVM. Options go before it.",
     .max_operands = SIZE_MAX,
     .options_first = true,
+    .complete_operand = complete_operand,
 };
 
 static bool list_jvms(struct arena *arena, struct error *err)

@@ -271,6 +271,20 @@ const char *command_help(struct arena *arena)
     return help;
 }
 
+void command_complete(const struct completion *completion)
+{
+    for (size_t i = 0; completion->position == 0 && i < COUNT_OF(commands); i++)
+        complete_word(completion, commands[i].name, commands[i].help);
+    const struct command *command = completion->position ? command_named(completion->first_operand) : NULL;
+    if (!command)
+        return;
+    bool is_source = completion->position <= command->sources;
+    if (is_source)
+        complete_jvms(completion);
+    if (is_source || (command->operand && strcmp(command->operand, "FILE") == 0))
+        complete_files(completion);
+}
+
 bool command_run(const struct request *request, struct error *err)
 {
     struct run run = { request, .sheet = { stdout, request->json ? SHEET_JSON : SHEET_TEXT } };

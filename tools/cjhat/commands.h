@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/cjhat/request.h"
+#include "tools/common/complete.h"
 
 struct run;
 
@@ -17,5 +18,7 @@ struct command {
 const struct command *command_named(const char *name);
 /* The list of commands, for --help. */
 const char *command_help(struct arena *arena);
+/* Offers the commands, and then what the chosen one takes. */
+void command_complete(const struct completion *completion);
 
 bool command_run(const struct request *request, struct error *err);

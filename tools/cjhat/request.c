@@ -215,6 +215,7 @@ void request_parse(struct request *request, int argc, char **argv)
         "OBJECT is an id such as 0xf5a01c28, a class, or a static field and a path: "
         "com.shop.Cart.OPEN.table.",
         .max_operands = 3,
+        .complete_operand = command_complete,
     };
     take_operands(request, &words, options_parse(&line, argc, argv));
     refuse_foreign_options(request, &words);

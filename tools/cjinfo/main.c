@@ -27,6 +27,7 @@ static const struct command_line command_line = {
         },
     .notes = TARGET_HELP,
     .max_operands = 1,
+    .complete_operand = complete_target,
 };
 
 static bool is_assignment(const char *argument)

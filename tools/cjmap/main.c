@@ -39,6 +39,7 @@ static const struct command_line command_line = {
         },
     .notes = TARGET_HELP,
     .max_operands = 1,
+    .complete_operand = complete_target,
 };
 
 /* `text` is NULL when the table was read from memory, as it must be on JDK 8. */

@@ -56,6 +56,7 @@ static const struct command_line command_line = {
         },
     .notes = TARGET_HELP,
     .max_operands = 1,
+    .complete_operand = complete_target,
 };
 
 struct dump {

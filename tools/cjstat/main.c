@@ -46,6 +46,7 @@ static struct operands parse_arguments(int argc, char **argv)
         .options = rows,
         .notes = TARGET_HELP,
         .max_operands = 3,
+        .complete_operand = complete_target,
     };
     return options_parse(&line, argc, argv);
 }

@@ -40,6 +40,7 @@ static const struct command_line command_line = {
     .notes =
         TARGET_HELP "\nWith no TARGET and several JVMs, cjtop lists them. On the screen, F1 lists the keys.",
     .max_operands = 1,
+    .complete_operand = complete_target,
 };
 
 /* Writes are flushed sample by sample, for a reader at the other end of a pipe. */

@@ -15,6 +15,9 @@ struct parser {
     char **next; /* the words not yet read */
 };
 
+static const struct option_row common_rows[] = { { "--help", .help = "show this help" },
+                                                 { "--version", .help = "show the version" } };
+
 #define ROWS_FOREACH(row, line) for (const struct option_row *row = (line)->options; row->help; row++)
 
 /* Steps through a row's names. Returns NULL after the last. */
@@ -67,8 +70,8 @@ static _Noreturn void print_help(const struct command_line *line)
     printf("\n%s\n%s", line->summary, line->options->names ? "\nOptions:\n" : "");
     ROWS_FOREACH (row, line)
         print_row(row);
-    print_row(&(struct option_row){ "--help", .help = "show this help" });
-    print_row(&(struct option_row){ "--version", .help = "show the version" });
+    for (size_t i = 0; i < COUNT_OF(common_rows); i++)
+        print_row(&common_rows[i]);
     if (line->notes)
         printf("\n%s\n", line->notes);
     exit(tool_finish());
@@ -177,8 +180,67 @@ static void parse_option(struct parser *parser, const char *word)
     }
 }
 
+/* A suffix that cannot be left out comes with the option, as in "-dump:file=". */
+static void complete_option(const struct completion *completion, const struct option_row *row)
+{
+    int key_length = row->suffix && *row->value == ':' ? (int)strcspn(row->value, "=") + 1 : 0;
+    size_t length;
+    for (const char *rest = row->names, *name; (name = next_name(&rest, &length));) {
+        AUTO_FREE char *word =
+            must_format("%.*s%.*s", (int)length, name, key_length, key_length ? row->value : "");
+        if (complete_word(completion, word, row->help) && row->suffix)
+            puts(":open");
+    }
+}
+
+static void complete_options(const struct completion *completion, const struct command_line *line)
+{
+    if (strstr(completion->partial, "file=")) {
+        complete_files(completion);
+        return;
+    }
+    ROWS_FOREACH (row, line)
+        complete_option(completion, row);
+    for (size_t i = 0; i < COUNT_OF(common_rows); i++)
+        complete_option(completion, &common_rows[i]);
+}
+
+static bool takes_path(const struct option_row *row)
+{
+    static const char *const kinds[] = { "FILE", "DIR", "PATH", "JDK" };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (strcmp(row->value, kinds[i]) == 0)
+            return true;
+    return false;
+}
+
+void options_complete_if_asked(const struct command_line *line, int argc, char **argv)
+{
+    if (argc < 3 || strcmp(argv[1], "--complete") != 0)
+        return;
+    struct completion completion = { .partial = argv[argc - 1] };
+    const struct option_row *awaits_value = NULL;
+    for (char **word = argv + 2; word < argv + argc - 1; word++) {
+        const struct option_row *row = find_row(line, *word, strlen(*word));
+        if (!awaits_value && (**word != '-' || !(*word)[1]) && completion.position++ == 0)
+            completion.first_operand = *word;
+        awaits_value = !awaits_value && row && takes_value(row) ? row : NULL;
+    }
+    if (awaits_value) {
+        if (takes_path(awaits_value))
+            complete_files(&completion);
+    } else if (*completion.partial == '-' || !line->complete_operand) {
+        if (!line->options_first || completion.position == 0)
+            complete_options(&completion, line);
+    } else {
+        line->complete_operand(&completion);
+    }
+    exit(tool_finish());
+}
+
 struct operands options_parse(const struct command_line *line, int argc, char **argv)
 {
+    options_complete_if_asked(line, argc, argv);
     struct parser parser = { line, argv + MIN(argc, 1) };
     struct operands operands = { argv, 0 };
     bool options_ended = false;

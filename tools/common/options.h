@@ -6,6 +6,7 @@
 #pragma once
 
 #include "agent/base/vector.h"
+#include "tools/common/complete.h"
 
 struct word_list {
     VECTOR(const char *);
@@ -32,6 +33,7 @@ struct command_line {
     const char *notes;                /* printed after the options; may be NULL */
     size_t max_operands;
     bool options_first; /* everything from the first operand on is an operand */
+    void (*complete_operand)(const struct completion *completion); /* may be NULL */
 };
 
 struct operands {
@@ -40,8 +42,11 @@ struct operands {
 };
 
 /* Stores the options and returns the operands, which it moves to the front of argv. Exits for --help (also
- * -help, -? and, if free, -h), for --version, and with status 2 for wrong usage. */
+ * -help, -? and, if free, -h), for --version, for --complete, and with status 2 for wrong usage. */
 struct operands options_parse(const struct command_line *line, int argc, char **argv);
+
+/* If the first argument is --complete, answers as complete.h describes and exits. */
+void options_complete_if_asked(const struct command_line *line, int argc, char **argv);
 
 /* These exit with status 2 when `text` is no such value. `what` names it in the message. */
 long options_count(const char *what, const char *text);
