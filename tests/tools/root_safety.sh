@@ -126,8 +126,8 @@ test_a_planted_link_does_not_steer_output() {
     as_owner ln -s vault/new dangling
     as_owner ln -s vault/secret heap.hprof
     as_owner ln -s vault evidence
-    run_fails 1 'already exists' cjmap -histo:file=dangling "$PID"
-    run cjmap -dump:file=heap.hprof --force "$PID"
+    run_fails 1 'not name a regular file' cjmap -histo:file=dangling "$PID"
+    run_fails 1 'not name a regular file' cjmap -dump:file=heap.hprof --force "$PID"
     run_fails 1 'evidence is a file or a link' cjtop --save evidence -d 50ms "$PID"
     run_fails 1 'evidence/ is a file or a link' cjtop --save evidence/ -d 50ms "$PID"
     assert_vault_untouched
