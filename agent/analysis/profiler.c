@@ -27,6 +27,7 @@ struct subject {
     const struct model_thread *thread; /* NULL for one that the JVM does not list */
     unsigned lookups;
     int64_t credit_ns, last_ran;
+    int64_t switches_asleep; /* task.switches when it was last seen not to run */
     bool ran_since_walk;
     struct walk walk;
 };
@@ -195,7 +196,10 @@ static bool is_running(struct profiler *profiler, struct subject *subject, int64
         return false;
     charge(subject, task.cpu_ns, now);
     subject->task = task;
-    return task.state == 'R';
+    if (task.state != 'R')
+        subject->switches_asleep = task.switches;
+    /* One that has woken but still waits for a processor has the stack of its sleep, which costs nothing. */
+    return task.switches != subject->switches_asleep;
 }
 
 static void sample_subject(struct profiler *profiler, struct subject *subject, int64_t now)

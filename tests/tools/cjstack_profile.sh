@@ -52,6 +52,19 @@ test_follows_threads_that_start_later_through_collections() {
     assert_unharmed
 }
 
+test_does_not_charge_a_woken_thread_for_its_sleep() {
+    start_jvm -Xint Bursts
+    # The thread shares a processor with a busy process, so it often waits for it after waking.
+    local target=$PID cpu
+    cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    taskset -apc "$cpu" "$target" >/dev/null
+    chrt -ab -p 0 "$target"
+    start_process taskset -c "$cpu" bash -c 'while :; do :; done'
+    PID=$target
+    wait_until has_samples 40
+    assert_between "$(share_of 'Thread.sleep')" 0 20
+}
+
 test_prints_the_top_methods() {
     start_jvm Hot spinner
     run cjstack --profile 1 "$PID"
