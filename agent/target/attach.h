@@ -36,7 +36,8 @@ int attach_connect(struct jvm *jvm, const struct attach_options *options, struct
 bool attach_exchange(struct jvm *jvm, int connection, const struct attach_request *request,
                      const struct attach_options *options, struct attach_reply *reply, struct error *err);
 
+/* ENOBUFS stands for a JVM whose heap had no room for the answer. */
 static inline bool attach_went_unanswered(const struct error *err)
 {
-    return err->code == ETIMEDOUT || err->code == ECONNREFUSED;
+    return err->code == ETIMEDOUT || err->code == ECONNREFUSED || err->code == ENOBUFS;
 }

@@ -133,4 +133,12 @@ test_the_jvm_runs_while_output_blocks() {
     wait $tool
 }
 
+test_a_jvm_with_a_full_heap_still_gives_its_properties() {
+    [[ $JVM == cjvm ]] || skip "HotSpot may find the room by collecting"
+    start_jvm -Xmx16m Glutton wait
+    run cjinfo -sysprops "$PID"
+    assert_stderr 'reading its memory instead: .*OutOfMemoryError'
+    assert_line "sun.java.command=Glutton wait"
+}
+
 run_tests

@@ -35,6 +35,7 @@ bool query_fail_quoting(const struct jvm *jvm, const char *command, const char *
         err->code = ENOSYS;
         return false;
     }
+    bool out_of_memory = scan_words(&(const char *){ reply }, "java.lang.OutOfMemoryError");
     scan_words(&reply, "java.lang.IllegalArgumentException: ");
     if (scan_words(&reply, "Dumping heap to "))
         reply = strchrnul(reply, '\n');
@@ -42,8 +43,10 @@ bool query_fail_quoting(const struct jvm *jvm, const char *command, const char *
     size_t length = strlen(reply);
     while (length && reply[length - 1] == '\n')
         length--;
-    return error_set(err, "%.*s failed in JVM %d: %.*s", name_length, command, jvm->process.pid,
-                     (int)MIN(length, 800), reply);
+    error_set(err, "%.*s failed in JVM %d: %.*s", name_length, command, jvm->process.pid,
+              (int)MIN(length, 800), reply);
+    err->code = out_of_memory ? ENOBUFS : 0;
+    return false;
 }
 
 char *query_exchange(struct jvm *jvm, int connection, const struct attach_request *request,
