@@ -116,7 +116,7 @@ static bool lacks_named_interface(const struct call_site *site, const struct cla
 static void check_named_interface(struct translator *t, const struct call_site *site, struct call_shape shape)
 {
     unsigned depth = shape.argument_count - 1;
-    if (lacks_named_interface(site, peek(t, depth)->class))
+    if (site->has_receiver && lacks_named_interface(site, peek(t, depth)->class))
         emit(t,
              (struct insn){ .opcode = OP_CHECK_CAST, .b = use(t, depth), .x = site->required_class->index });
 }
