@@ -72,6 +72,11 @@ test_the_static_tools_in_an_empty_root() {
     diagnose /usr/sbin/chroot . /usr/lib/cjvm/static
     run /usr/sbin/chroot . /usr/lib/cjvm/static/cjstack -m Tangle
     assert_match ' JavaThread::' # a C++ name, with no libstdc++ in reach
+    mkdir etc
+    echo 'operator:x:0:0::/:/bin/sh' >etc/passwd
+    start_jvm Idle
+    run /usr/sbin/chroot . /usr/lib/cjvm/static/cjtop -b -n 1 -d 50ms
+    assert_match "^ *$PID .*operator"
 }
 
 # Runs cjava where the JDK is in the given folder and nowhere else.
