@@ -59,6 +59,17 @@ test_verifies_unless_told_not_to() {
     same_as_hotspot 'Unverifiable null false package ' -Xverify:none Where Unverifiable
 }
 
+test_a_method_too_large_to_translate_is_refused_in_little_memory() {
+    local name
+    ulimit -d $((2 * 1024 * 1024))
+    run cjava -Xmx64m -XX:-BytecodeVerificationRemote --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED \
+        -cp "$BUILD/tests/java/classes" classfile.Oversized
+    assert_line 'Blocks ran'
+    for name in Handlers Stack Maps; do
+        assert_match "classfile.$name.<clinit>\(\) is too large to translate"
+    done
+}
+
 test_the_verifier_accepts_the_jdk() {
     run cjava -Xverify:all -m jdk.compiler/com.sun.tools.javac.Main -d . "$files/Where.java"
     cmp Where.class "$files/app/Where.class"

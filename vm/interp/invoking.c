@@ -14,7 +14,7 @@ NOINLINE static void prepare_entry(struct thread *self, struct method *method)
         return;
     AUTO_FREE char *name = method_java_name(method);
     throw_new(self, KNOWN_internal_error,
-              "%s needs more than 65535 registers or too many copies of its subroutines", name);
+              "%s is too large to translate: it has too many operands, handlers or subroutines", name);
 }
 
 OUT_OF_LINE(slow_first_call)

@@ -44,6 +44,9 @@ static label_t reach(struct translator *t, uint32_t index, const struct operand 
         return state->label;
     bool cold = activation->hot_blocks_done || has_never_run(activation, index);
     *state = (struct block_state){ new_label(t), cold ? BLOCK_PENDING_COLD : BLOCK_PENDING, depth };
+    t->too_large |= (t->saved_operands += depth) > MAX_TABLE_ENTRIES;
+    if (t->too_large)
+        return state->label;
     if (depth > 0)
         state->stack = arena_copy(&t->arena, stack, depth * sizeof *stack);
     for (uint32_t i = 0; i < depth && activation->flow.blocks[index].predecessor_count > 1; i++)
@@ -207,9 +210,9 @@ static void translate_block(struct translator *t, uint32_t index, bool cold)
     begin_block(t, index, cold);
     activation->next_bci = activation->block->start;
     activation->next = activation->block->first;
-    while (t->reachable && activation->next <= activation->block->last)
+    while (t->reachable && !t->too_large && activation->next <= activation->block->last)
         translate_instruction(t, take_instruction(activation));
-    if (t->reachable)
+    if (t->reachable && !t->too_large)
         fall_through(t);
 }
 
@@ -226,7 +229,7 @@ void activation_run(struct translator *t, struct activation *activation)
 {
     activation->states = ARENA_ARRAY(&t->arena, struct block_state, activation->flow.block_count);
     reach(t, 0, NULL, 0);
-    for (;;) {
+    while (!t->too_large) {
         bool cold = !has_pending_blocks(activation, false);
         if (cold && !has_pending_blocks(activation, true))
             return;

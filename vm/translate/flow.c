@@ -4,6 +4,7 @@ struct builder {
     struct flow *flow;
     struct arena *arena;
     uint32_t *block_at; /* by pc; while blocks are being found, nonzero marks a start */
+    uint32_t handler_edge_count;
     bool has_subroutines;
 };
 
@@ -224,6 +225,8 @@ bool flow_analyze(struct flow *flow, const struct method *method, struct arena *
     for (struct block *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
         link_successors(&b, block);
         link_handlers(&b, block);
+        if ((b.handler_edge_count += block->handler_count) > MAX_TABLE_ENTRIES)
+            return false;
     }
     if (b.has_subroutines && !flow_expand_subroutines(flow, arena))
         return false;

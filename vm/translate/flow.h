@@ -8,6 +8,10 @@
 #include "agent/format/bytecode.h"
 #include "vm/model/class.h"
 
+/* Bounds each table that can grow with the square of a method's length. Compilers' output stays far below it.
+ */
+enum { MAX_TABLE_ENTRIES = 1 << 22 };
+
 struct handler_edge {
     uint32_t block;
     uint16_t catch_type;
@@ -37,7 +41,7 @@ struct flow {
     bool has_monitors;
 };
 
-/* Fails when expanding the method's subroutines takes too many blocks. */
+/* Fails when the method has too many edges, or too many blocks once its subroutines are expanded. */
 bool flow_analyze(struct flow *flow, const struct method *method, struct arena *arena);
 
 /* Gives each jsr its own copy of the subroutine, so that jsr and ret become plain jumps. */

@@ -32,6 +32,7 @@ struct block_profile {
 struct profile {
     struct block_profile *blocks;
     uint32_t call_count;
+    bool is_final;            /* the next translation proved too large, so the newest stays */
     struct call_site calls[]; /* by rising bci */
 };
 

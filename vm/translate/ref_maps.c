@@ -5,6 +5,7 @@
 static uint32_t add_node(struct translator *t, uint16_t reg, uint32_t next)
 {
     VECTOR_PUSH(&t->ir.ref_nodes, (struct ref_node){ next, reg });
+    t->too_large |= t->ir.ref_nodes.count > MAX_TABLE_ENTRIES;
     return t->ir.ref_nodes.count - 1;
 }
 

@@ -28,6 +28,7 @@ struct expansion {
     VECTOR(struct copy) copies;
     VECTOR(struct block) blocks;
     uint32_t call_count;
+    uint32_t entry_count; /* of the copies' edges and words of locals */
 };
 
 static struct instruction last_of(const struct expansion *e, uint32_t block)
@@ -123,13 +124,15 @@ static void link_copy(struct expansion *e, struct copy copy)
     for (uint32_t i = 0; i < block.handler_count; i++)
         block.handlers[i].block = copy_for_edge(e, block.handlers[i].block, copy.call);
     VECTOR_PUSH(&e->blocks, block);
+    e->entry_count += block.successor_count + block.handler_count + e->flow->local_count / 64;
 }
 
 bool flow_expand_subroutines(struct flow *flow, struct arena *arena)
 {
     struct expansion e = { flow, arena, ARENA_ARRAY(arena, uint64_t *, flow->block_count) };
     copy_in(&e, 0, new_call(&e, NULL, 0, NO_BLOCK));
-    while (e.blocks.count < e.copies.count && e.copies.count <= MAX_BLOCKS)
+    while (e.blocks.count < e.copies.count && e.copies.count <= MAX_BLOCKS &&
+           e.entry_count <= MAX_TABLE_ENTRIES)
         link_copy(&e, e.copies.items[e.blocks.count]);
     bool complete = e.blocks.count == e.copies.count;
     flow->blocks = arena_copy(arena, e.blocks.items, e.blocks.count * sizeof *flow->blocks);

@@ -54,7 +54,9 @@ static bool build_ir(struct translator *t)
     emit_prologue(t);
     activation_run(t, &root);
     t->top = NULL;
-    for (uint32_t i = 0; i < root.flow.block_count && !t->too_large; i++)
+    if (t->too_large)
+        return false;
+    for (uint32_t i = 0; i < root.flow.block_count; i++)
         root.profile->blocks[i].entry = 0;
     size_t hot_count = t->ir.insns.count;
     VECTOR_FOREACH (insn, &t->cold_insns)
@@ -63,7 +65,7 @@ static bool build_ir(struct translator *t)
         ir_optimize(&t->ir, &t->arena, hot_count);
     else
         ir_tidy(&t->ir, &t->arena);
-    return !t->too_large;
+    return true;
 }
 
 static bool is_to_be_printed(const struct method *method)
@@ -101,8 +103,8 @@ const struct op *translate_again(struct method *method, const struct code *hot,
                                  const struct block_profile *loop)
 {
     MUTEX_SCOPE(&translator_lock);
-    if (method->code == hot)
-        translate(method, hot->generation + 1);
+    if (method->code == hot && !method->profile->is_final)
+        method->profile->is_final = !translate(method, hot->generation + 1);
     if (!loop || !loop->entry || method->code == hot)
         return NULL;
     return (const struct op *)((const char *)method->code->ops + loop->entry - 1);

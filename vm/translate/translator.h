@@ -86,7 +86,8 @@ struct translator {
     size_t valid_registers, valid_refs; /* how many of the summaries */
     uint32_t summarized_locals;         /* the list that their `refs` end with */
     uint32_t inlined_size;
-    bool reachable; /* false once the current block has ended */
+    uint32_t saved_operands; /* in the states of all blocks */
+    bool reachable;          /* false once the current block has ended */
     bool block_counted;
     bool too_large;
 };
