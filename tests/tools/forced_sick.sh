@@ -23,6 +23,9 @@ test_a_stopped_jvm_is_read_at_once_and_stays_stopped() {
     assert_line "sun.java.command=Tangle"
     run cjmap -histo "$PID"
     assert_match ' 4 +64 +Tangle[$]Account$'
+    run cjhat histo --limit 0 "$PID"
+    assert_match ' 4 +64 .* Tangle[$]Account$'
+    run_fails 1 'resumes it$' cjmap -histo:live "$PID"
     wait_until all_are_stopped
     kill -CONT "$PID"
     run cjcmd "$PID" VM.version

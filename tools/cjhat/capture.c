@@ -20,10 +20,8 @@ static int ask_for_dump(struct jvm *jvm, const struct request *request, const st
     int fd = -1;
     if (staged_dump_estimate(jvm, &arena, &order.plain_bytes, err))
         staged_dump_take(jvm, &order, keep_descriptor, &fd, &arena, err);
-    if (fd < 0 && attach_went_unanswered(err)) {
-        struct error cause = *err;
-        error_set(err, "%s; -F pauses it and reads its memory instead", cause.message);
-    }
+    if (fd < 0)
+        subject_suggest_forcing(err);
     return fd;
 }
 
@@ -46,10 +44,13 @@ int capture_heap(struct source_name name, const struct request *request, const s
     tool_route = (struct route_options){ request->forced, name.is_core ? name.word : NULL,
                                          name.is_core ? request->sysroot : NULL };
     CLEANUP(subject_close) struct subject subject;
-    if (subject_select(&subject, name.is_core ? NULL : name.word, TARGET_MUST_BE_NAMED, err))
-        return route_is_memory() ? dump_from_memory(&subject, scratch, partial, err)
-                                 : ask_for_dump(&subject.jvm, request, scratch, err);
-    if (!name.is_core && !select_parse_id(name.word))
-        error_wrap(err, "there is no file %s", name.word);
-    return -1;
+    if (!subject_select(&subject, name.is_core ? NULL : name.word, TARGET_MUST_BE_NAMED, err)) {
+        if (!name.is_core && !select_parse_id(name.word))
+            error_wrap(err, "there is no file %s", name.word);
+        return -1;
+    }
+    if (!subject_choose_heap_route(&subject, err))
+        return -1;
+    return subject.by_memory ? dump_from_memory(&subject, scratch, partial, err)
+                             : ask_for_dump(&subject.jvm, request, scratch, err);
 }

@@ -134,18 +134,11 @@ static bool show_histogram(struct subject *subject, struct arena *arena, struct 
 /* A walk from outside keeps a running JVM paused throughout, so that is left for the user to ask for. */
 static bool walk_heap(struct subject *subject, struct arena *arena, struct error *err)
 {
-    if (!subject->by_memory && !request.live && subject->jvm.process.state == 'T') {
-        tool_note("reading its memory instead: JVM %d is stopped", subject->jvm.process.pid);
-        subject->by_memory = true;
-    }
-    if (subject->by_memory && !subject_open_reader(subject, err))
+    if (!request.live && !subject_choose_heap_route(subject, err))
         return false;
     if (dump_parts ? dump_heap(subject, &request, arena, err) : show_histogram(subject, arena, err))
         return true;
-    if (subject->by_memory || !attach_went_unanswered(err))
-        return false;
-    struct error cause = *err;
-    return error_set(err, "%s; -F reads the heap from outside, and pauses the JVM meanwhile", cause.message);
+    return !subject->by_memory && !request.live && subject_suggest_forcing(err);
 }
 
 static bool show(struct subject *subject, struct arena *arena, struct error *err)

@@ -77,6 +77,22 @@ bool subject_fall_back(struct subject *subject, struct error *err)
     return true;
 }
 
+bool subject_choose_heap_route(struct subject *subject, struct error *err)
+{
+    if (!subject->by_memory && subject->jvm.process.state == 'T') {
+        tool_note("reading its memory instead: JVM %d is stopped", subject->jvm.process.pid);
+        subject->by_memory = true;
+    }
+    return !subject->by_memory || subject_open_reader(subject, err);
+}
+
+bool subject_suggest_forcing(struct error *err)
+{
+    struct error cause = *err;
+    return attach_went_unanswered(err) &&
+           error_set(err, "%s; -F reads the heap from outside, and pauses the JVM meanwhile", cause.message);
+}
+
 static bool can_move_on(struct subject *subject)
 {
     struct error ignored;

@@ -45,6 +45,11 @@ bool subject_open_reader(struct subject *subject, struct error *err);
 /* After attach has failed with `err`: if the JVM could not answer, says so and turns to its memory. */
 bool subject_fall_back(struct subject *subject, struct error *err);
 
+/* A walk of the heap from outside pauses the JVM, so unasked it is chosen only for one that is stopped. */
+bool subject_choose_heap_route(struct subject *subject, struct error *err);
+/* Adds the remedy to the error of a heap walk that the JVM did not answer. Returns false. */
+bool subject_suggest_forcing(struct error *err);
+
 /* Pauses the JVM, if it can within `patience` nanoseconds at a moment when it is not collecting. */
 bool subject_pause(struct subject *subject, int64_t patience, struct error *err);
 /* Lets it run, then passes on what the reader found missing. Returns `succeeded`, and adds to a failure what
