@@ -102,6 +102,7 @@ test_reads_the_json_of_dump_to_file() {
 }
 
 test_refuses_what_is_no_dump() {
+    run_fails 1 'name a core with --core' cjstack /bin/true
     gzip <"$WORK/dump" >rotated.gz
     run_fails 1 'it is compressed; pipe it through zcat' cjstack rotated.gz
     echo 'only a log' >log

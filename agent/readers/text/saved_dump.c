@@ -144,9 +144,11 @@ static bool is_thread_list(const char *text)
     return *text == '{' && memmem(text, strnlen(text, 32), "\"threadDump\"", strlen("\"threadDump\""));
 }
 
-/* Names the two files that are most often mistaken for a dump that can be read. */
+/* Names the files that are most often mistaken for a dump that can be read. */
 static bool explain_failure(const char *text, struct error *err)
 {
+    if (scan_words(&text, "\177ELF"))
+        return error_set(err, "it is an ELF file; name a core with --core");
     if (scan_words(&text, "\x1F\x8B"))
         return error_set(err, "it is compressed; pipe it through zcat, and give - as the file");
     const char *second = next_line(text), *fifth = next_line(next_line(next_line(second)));
