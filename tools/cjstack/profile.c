@@ -15,8 +15,17 @@ enum { TOP_METHODS = 25 };
 
 static volatile sig_atomic_t interrupted;
 
-static void note_interrupt(int number UNUSED)
+/* A later interrupt ends the tool. One that follows at once is an echo: timeout(1) signals both its child and
+ * the process group. */
+static void note_interrupt(int number)
 {
+    static int64_t echoes_end;
+    if (!interrupted) {
+        echoes_end = clock_now() + NS_PER_SECOND;
+    } else if (clock_now() > echoes_end) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
     interrupted = true;
 }
 
@@ -41,9 +50,7 @@ static void session_close(struct session *session)
 static bool take_samples(struct profiler *profiler, int64_t duration_ns, struct error *err)
 {
     const struct profile *profile = profiler_profile(profiler);
-    sigaction(SIGINT,
-              &(struct sigaction){ .sa_handler = note_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART },
-              NULL);
+    sigaction(SIGINT, &(struct sigaction){ .sa_handler = note_interrupt, .sa_flags = SA_RESTART }, NULL);
     while (!interrupted && profile->duration_ns < duration_ns) {
         clock_sleep_until(profiler_next_tick(profiler));
         if (!profiler_tick(profiler, err)) {
