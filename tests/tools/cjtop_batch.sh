@@ -13,6 +13,10 @@ counter() {
     cjcmd "$PID" PerfCounter.print | sed -n "s/^$1=//p"
 }
 
+is_stopped() {
+    ! grep -q '^State:.[^T]' "/proc/$PID"/task/*/status
+}
+
 # The columns YGC, FGC and CGC, as far as they have a figure, as a JSON array.
 jstat_counts() {
     stock jstat -gcutil "$PID" | awk '
@@ -136,6 +140,9 @@ test_a_healthy_jvm_has_no_findings_and_the_collections_of_jstat() {
         assert_json --arg name "${collector/ConcMarkSweep/CMS}" '.heap.collector | $name == "default" or startswith($name)'
         assert_json '.findings == [] and .reads_memory and .heap_max == 67108864'
         assert_json '.heap_used > 8388608 and .heap_used < 40000000'
+        kill -STOP "$PID" # ZGC starts cycles of its own accord
+        wait_until is_stopped
+        run cjtop --json -n 1 -d 50ms "$PID"
         assert_json --argjson counts "$(jstat_counts)" '[.collectors[].count] == $counts'
         stop_process
     done
