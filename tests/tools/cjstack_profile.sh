@@ -65,6 +65,14 @@ test_does_not_charge_a_woken_thread_for_its_sleep() {
     assert_between "$(share_of 'Thread.sleep')" 0 20
 }
 
+test_walks_a_thread_inside_an_intrinsic() {
+    [[ $JVM == cjvm ]] || skip "this is about the intrinsics of cjvm"
+    start_jvm Digest
+    wait_until has_samples 50
+    assert_between "$(share_of 'Digest.work')" 50 100
+    assert_between "$(share_of '^.not walked')" 0 20
+}
+
 test_prints_the_top_methods() {
     start_jvm Hot spinner
     run cjstack --profile 1 "$PID"

@@ -97,11 +97,21 @@ ALWAYS_INLINE handler_fn *call_CALL_INTERFACE(struct machine *m, unsigned count)
     return enter_method(m, method, copy_arguments(m, count), count);
 }
 
+/* C code may borrow the registers in which a profiler would look for the top frame, so the thread shows it.
+ */
+ALWAYS_INLINE bool run_intrinsic(struct machine *m, intrinsic_fn *intrinsic, union value *args)
+{
+    enter_vm(m->self, m->ip, m->frame);
+    bool done = intrinsic(m->self, args);
+    leave_vm(m->self);
+    return done;
+}
+
 ALWAYS_INLINE handler_fn *call_CALL_INTRINSIC(struct machine *m, unsigned count)
 {
     struct method *method = m->ip->words[0].pointer;
     union value *callee = copy_arguments(m, count);
-    if (UNLIKELY(!((intrinsic_fn *)method->entry->words[0].pointer)(m->self, callee)))
+    if (UNLIKELY(!run_intrinsic(m, (intrinsic_fn *)method->entry->words[0].pointer, callee)))
         return enter_method(m, method, callee, count);
     m->frame[call_result_register(m->ip)].bits = m->accumulator = callee[0].bits;
     return count == LISTED ? go_to(m, after_call(m->ip, count)) : NULL;
@@ -169,7 +179,8 @@ BODY(FIRST_CALL)
 
 BODY(INTRINSIC)
 {
-    return ((intrinsic_fn *)m->ip->words[0].pointer)(m->self, m->frame) ? return_value(m, m->frame[0]) : NULL;
+    return run_intrinsic(m, (intrinsic_fn *)m->ip->words[0].pointer, m->frame) ? return_value(m, m->frame[0])
+                                                                               : NULL;
 }
 
 BODY(NATIVE)
