@@ -97,8 +97,7 @@ ALWAYS_INLINE handler_fn *call_CALL_INTERFACE(struct machine *m, unsigned count)
     return enter_method(m, method, copy_arguments(m, count), count);
 }
 
-/* C code may borrow the registers in which a profiler would look for the top frame, so the thread shows it.
- */
+/* C code may borrow the registers where a profiler looks for the top frame, so the thread records it. */
 ALWAYS_INLINE bool run_intrinsic(struct machine *m, intrinsic_fn *intrinsic, union value *args)
 {
     enter_vm(m->self, m->ip, m->frame);
