@@ -30,20 +30,21 @@ resident_kib() { awk '/^VmRSS/ { print $2 }' "/proc/$PID/status"; }
 has_filled_its_cache() { (($(grep -c 'Pause Young' gc.log || true) >= 5)); }
 
 test_the_heap_verifies_and_memory_stays_flat() {
-    local samples=() end half
+    local samples=() end quarter
     start_jvm "-XX:+Use${collector}GC" -Xms64m -Xmn8m -XX:+AlwaysPreTouch -XX:+VerifyAfterGC \
         -Xlog:gc,gc+verify:gc.log::filecount=0 Soak
     wait_until has_filled_its_cache
-    for ((end = SECONDS + duration; SECONDS < end || ${#samples[@]} < 6; )); do
+    for ((end = SECONDS + duration; SECONDS < end || ${#samples[@]} < 8; )); do
         look_with_every_tool
         samples+=("$(resident_kib)")
     done
     assert_unharmed
     assert_match 'Verified [0-9]{6,} objects after GC' "$(<gc.log)"
-    half=$((${#samples[@]} / 2))
     echo "resident KiB: ${samples[*]}"
-    assert_between "$(printf '%s\n' "${samples[@]:half}" | sort -n | sed -n 1p)" 0 \
-        $(($(printf '%s\n' "${samples[@]:0:half}" | sort -n | tail -n 1) + 2048))
+    # The first quarter is warm-up. A steady leak lifts all of the last quarter above all of the second.
+    quarter=$((${#samples[@]} / 4))
+    assert_between "$(printf '%s\n' "${samples[@]: -quarter}" | sort -n | sed -n 1p)" 0 \
+        $(($(printf '%s\n' "${samples[@]:quarter:quarter}" | sort -n | tail -n 1) + 2048))
 }
 
 run_tests

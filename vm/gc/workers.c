@@ -19,22 +19,12 @@ uint32_t idle_workers;
 
 static struct {
     void (*job)(struct worker *worker);
-    uint32_t round;   /* the futex that helpers sleep on */
-    uint32_t present; /* the futex that worker 0 sleeps on */
-    uint32_t busy;    /* workers that may still make tasks */
-    unsigned started;
+    uint32_t round;     /* the futex that helpers sleep on */
+    uint32_t present;   /* the futex that worker 0 sleeps on */
+    uint32_t busy;      /* workers that may still make tasks */
     int64_t recruit_at; /* when worker 0 wakes the others; 0 once it has, or when there are none */
     unsigned tasks_alone;
-} gang = { .started = 1 };
-
-void workers_init(unsigned count)
-{
-    worker_count = count;
-    workers = os_map(count * sizeof *workers);
-    VM_CHECK(workers);
-    for (unsigned id = 0; id < count; id++)
-        workers[id].id = id;
-}
+} gang;
 
 static bool join_job(void)
 {
@@ -45,9 +35,21 @@ static bool join_job(void)
     return false;
 }
 
+static void *helper_main(void *argument);
+
+/* Each helper starts the next, so that neither start-up nor a pause waits for them. If one cannot be made,
+ * jobs go on with fewer. */
+static void start_helper(unsigned id)
+{
+    pthread_t thread;
+    if (id < worker_count)
+        pthread_create(&thread, NULL, helper_main, &workers[id]);
+}
+
 static void *helper_main(void *argument)
 {
     struct worker *worker = argument;
+    start_helper(worker->id + 1);
     char name[16];
     snprintf(name, sizeof name, "GC Thread#%u", worker->id);
     pthread_setname_np(pthread_self(), name);
@@ -64,18 +66,20 @@ static void *helper_main(void *argument)
     }
 }
 
-/* A helper that cannot be made now is tried again at the next job. */
-static void start_helpers(void)
+void workers_init(unsigned count)
 {
+    worker_count = count;
+    workers = os_map(count * sizeof *workers);
+    VM_CHECK(workers);
+    for (unsigned id = 0; id < count; id++)
+        workers[id].id = id;
+
     sigset_t asynchronous, before;
     sigfillset(&asynchronous);
     sigdelset(&asynchronous, SIGSEGV);
     sigdelset(&asynchronous, SIGBUS);
     pthread_sigmask(SIG_BLOCK, &asynchronous, &before);
-    pthread_t thread;
-    while (gang.started < worker_count &&
-           pthread_create(&thread, NULL, helper_main, &workers[gang.started]) == 0)
-        gang.started++;
+    start_helper(1);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -88,8 +92,6 @@ void workers_recruit(void)
     STORE_RELEASE(gang.present, JOB_IS_OPEN); /* pairs with join_job */
     ATOMIC_ADD(gang.round, 1);
     futex_wake(&gang.round, INT32_MAX);
-    if (gang.started < worker_count)
-        start_helpers();
 }
 
 static void close_job(void)
