@@ -13,7 +13,7 @@ cjmap "-dump:file=$WORK/exhibits.hprof" "$PID" >/dev/null
 EXHIBITS=$WORK/exhibits.hprof EXHIBITS_PID=$PID
 
 # The JVM adds fields or padding to these, which a dump does not show.
-INJECTED='^java\.lang\.(Class|Module|InternalError|invoke\.(MemberName|ResolvedMethodName))$|ClassLoader$|Thread$|ReferenceHandler$'
+INJECTED='^java\.lang\.(Class|Module|InternalError|invoke\.(MemberName|ResolvedMethodName|MethodHandleNatives.CallSiteContext))$|ClassLoader$|Thread$|ReferenceHandler$'
 
 # Prints "class instances bytes" from the JVM's histogram, with arrays named as in source.
 jvm_histogram() {

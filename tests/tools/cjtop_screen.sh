@@ -136,14 +136,18 @@ test_a_thread_id_opens_its_stack() {
     screen_await 'waiting on <'
 }
 
+collections_exceed() { (($(wc -l <gc.log) > $1)); }
+
 test_memory_shows_spaces_map_strings_and_growth() {
-    start_jvm Leak rise
+    start_jvm -Xlog:gc:file=gc.log Leak rise
     open 120 50 "$PID"
     screen_await 'TOP FRAME'
     press Tab '^old +[0-9.]+[KMB] ' '^Map, .* a letter' '^[ESOHA.]*O[ESOHA.]*$' 'MaxHeapSize +64\.0M' '^[1-9][0-9]* interned strings occupy'
     press H '^Instances Bytes Class'
     filter Leak
     screen_await '^ +[0-9]+ +[0-9.]+[KB] Leak.Entry'
+    # The list grows between any two collections.
+    wait_until collections_exceed $(($(wc -l <gc.log) + 1))
     press H 'Growth .*growth over' '^ +[0-9]+ +[0-9.]+[KB] +[-+][0-9]+ +[-+][0-9.]+[KB] Leak.Entry'
     press Escape '^old '
     assert_unharmed
