@@ -139,7 +139,9 @@ test_a_thread_id_opens_its_stack() {
 collections_exceed() { (($(wc -l <gc.log) > $1)); }
 
 test_memory_shows_spaces_map_strings_and_growth() {
-    start_jvm -Xlog:gc:file=gc.log Leak rise
+    local log=-Xlog:gc:file=gc.log
+    [[ $JVM != 8 ]] || log=-Xloggc:gc.log
+    start_jvm "$log" Leak rise
     open 120 50 "$PID"
     screen_await 'TOP FRAME'
     press Tab '^old +[0-9.]+[KMB] ' '^Map, .* a letter' '^[ESOHA.]*O[ESOHA.]*$' 'MaxHeapSize +64\.0M' '^[1-9][0-9]* interned strings occupy'
