@@ -16,6 +16,7 @@ enum { TASKS_PER_CLOCK_READING = 256 };
 struct worker *workers;
 unsigned worker_count;
 uint32_t idle_workers;
+bool helpers_recruited;
 
 static struct {
     void (*job)(struct worker *worker);
@@ -89,6 +90,7 @@ void workers_recruit(void)
         return;
     gang.recruit_at = 0;
     idle_workers = 0;
+    helpers_recruited = true;
     STORE_RELEASE(gang.present, JOB_IS_OPEN); /* pairs with join_job */
     ATOMIC_ADD(gang.round, 1);
     futex_wake(&gang.round, INT32_MAX);
@@ -124,6 +126,7 @@ void workers_run(void (*job)(struct worker *worker))
     job(&workers[0]);
     gang.recruit_at = 0;
     close_job();
+    helpers_recruited = false;
     for (unsigned id = 0; id < worker_count; id++)
         trim_stack(&workers[id]);
 }

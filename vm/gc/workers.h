@@ -41,6 +41,10 @@ bool worker_steal(struct worker *worker);
 /* One turn of a loop that waits for another worker. `turns` starts at 0. */
 void worker_back_off(unsigned *turns);
 
+/* Only worker 0 changes it. While it is false, worker 0 is alone in the job and needs no atomic operations.
+ */
+extern bool helpers_recruited;
+
 extern uint32_t idle_workers;
 void worker_grow_stack(struct worker *worker);
 void worker_offer_tasks(struct worker *worker);

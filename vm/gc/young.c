@@ -135,7 +135,7 @@ static struct object *forwardee(uint64_t mark)
 ALWAYS_INLINE bool forward(struct object *object, uint64_t *mark, struct object *copy, bool parallel)
 {
     uint64_t forwarding = (uintptr_t)copy | MARK_TAG_FORWARDED;
-    if (parallel)
+    if (parallel && helpers_recruited)
         return ATOMIC_CAS(object->mark, mark, forwarding);
     object->mark = forwarding;
     return true;
