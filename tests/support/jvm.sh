@@ -55,7 +55,8 @@ start_process() {
     STARTED+=("$PID")
 }
 
-is_running() { grep -qs '^State:\s[^ZX]' /proc/"$1"/task/*/status; }
+# A process whose first thread has ended is a zombie that still has other threads.
+is_running() { grep -qsE '^(State:\s[^ZX]|Threads:\s([2-9]|[0-9]{2}))' "/proc/$1/status"; }
 has_ended() { ! is_running "$1"; }
 
 says_ready() {

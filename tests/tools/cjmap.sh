@@ -77,4 +77,17 @@ test_lists_objects_that_await_finalization() {
     assert_json '.classes | any(. == {class: "Finalizing", instances: 9})'
 }
 
+test_a_histogram_splits_by_space_and_by_age() {
+    start_jvm Idle
+    if [[ $JVM != cjvm ]]; then
+        run_fails 1 'only cjvm' cjmap -histo:by=space "$PID"
+        return
+    fi
+    run cjmap -histo:by=space "$PID"
+    assert_line '== eden'
+    run cjmap -histo:by=age "$PID"
+    assert_line '== age 0'
+    [[ $(cjmap -histo:live,by=age --json "$PID" | jq 'has("old")') == true ]] || fail "a full collection left nothing old"
+}
+
 run_tests

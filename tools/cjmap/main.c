@@ -14,7 +14,7 @@ static struct request request;
 
 static const struct command_line command_line = {
     .usage = "[-heap | -regions | -native | -stringtable | -clstats | -finalizerinfo] [--json] [TARGET]\n"
-             "-histo[:live,file=FILE,parallel=N] [--json] [TARGET]\n"
+             "-histo[:live,by=space|age,file=FILE,parallel=N] [--json] [TARGET]\n"
              "-dump:[live,][gz=LEVEL,]file=FILE [--force] [--stage-dir DIR] TARGET",
     .summary = "Shows what is in a JVM's heap, or dumps it. Only \"live\" makes the JVM collect.",
     .options =
@@ -112,16 +112,51 @@ static bool read_histogram(struct subject *subject, struct arena *arena, struct 
     return *text && reply_parse_histogram(*text, arena, histogram, err);
 }
 
+/* The reply has a line "== TITLE" before each table. */
+static bool write_split_histogram(FILE *out, struct jvm *jvm, struct arena *arena, struct error *err)
+{
+    const char *command =
+        arena_format(arena, "GC.class_histogram -all=%s -by=%s", request.live ? "false" : "true", request.by);
+    const char *text = query_command(jvm, command, arena, err);
+    if (text && strncmp(text, "== ", 3) != 0)
+        return error_set(err, "only cjvm can split a histogram");
+    if (!text)
+        return error_wrap(err, "splitting the histogram, which only cjvm can do");
+    if (!request.json) {
+        text_write_lines(out, text, strlen(text));
+        return true;
+    }
+    json_t *parts = json_object();
+    for (const char *part = text, *end; *part; part = *end ? end + 1 : end) {
+        const char *table = strchrnul(part, '\n');
+        end = strstr(table, "\n== ") ?: strchr(table, '\0');
+        struct model_histogram histogram;
+        if (!reply_parse_histogram(arena_strndup(arena, table, end - table), arena, &histogram, err)) {
+            json_decref(parts);
+            return false;
+        }
+        json_object_set_new(parts, arena_strndup(arena, part + 3, table - part - 3),
+                            histogram_json(&histogram));
+    }
+    json_write(out, parts, false);
+    return true;
+}
+
 static bool show_histogram(struct subject *subject, struct arena *arena, struct error *err)
 {
     CLEANUP(output_file_discard) struct output_file file = { 0 };
     if (request.file && !output_file_open(&file, request.file, request.force, err))
         return false;
+    FILE *out = request.file ? file.stream : stdout;
+    if (request.by && subject->by_memory)
+        return error_set(err, "by= needs the JVM's own answer, and goes with neither -F nor --core");
+    if (request.by)
+        return write_split_histogram(out, &subject->jvm, arena, err) &&
+               (!request.file || output_file_commit(&file, err));
     const char *text = NULL;
     struct model_histogram histogram;
     if (!read_histogram(subject, arena, &histogram, &text, err))
         return false;
-    FILE *out = request.file ? file.stream : stdout;
     if (request.json)
         json_write(out, histogram_json(&histogram), false);
     else if (text)

@@ -16,6 +16,10 @@ static bool parse_part(struct request *request, const char *part, bool is_dump)
         request->parallel = part;
         if (strcmp(part, "0") != 0)
             options_count("parallel=", part);
+    } else if (!is_dump && scan_words(&part, "by=")) {
+        request->by = part;
+        if (strcmp(part, "space") != 0 && strcmp(part, "age") != 0)
+            tool_usage_error("by= takes space or age");
     } else if (is_dump && scan_words(&part, "gz=")) {
         request->gzip_level = (int)options_count("gz=", part);
         if (request->gzip_level > 9)

@@ -7,6 +7,7 @@ struct request {
     bool live;            /* collect first, so that only reachable objects count */
     const char *file;     /* or NULL */
     const char *parallel; /* -histo: the number of threads, or NULL */
+    const char *by;       /* -histo: "space" or "age", or NULL */
     int gzip_level;       /* -dump: 0 for none */
     bool force;
     const char *stage_dir;

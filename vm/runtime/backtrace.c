@@ -61,10 +61,14 @@ static void capture_stack(struct capture *capture, struct thread *self, const st
     }
 }
 
+static struct object *words_in(struct object *record)
+{
+    return record && object_class(record)->shape == SHAPE_REF_ARRAY ? array_load_ref(record, 0) : record;
+}
+
 static struct object *words_of(const struct object *throwable)
 {
-    struct object *record = JDK_REF(throwable, throwable_backtrace);
-    return record && object_class(record)->shape == SHAPE_REF_ARRAY ? array_load_ref(record, 0) : record;
+    return words_in(JDK_REF(throwable, throwable_backtrace));
 }
 
 static void allocate_record(struct thread *self, struct handle throwable, int32_t depth, int32_t mirror_count)
@@ -92,14 +96,43 @@ static void write_record(struct object *throwable, const struct capture *capture
     JDK_GET(throwable, int32_t, throwable_depth) = capture->words.count - 1;
 }
 
+/* A deep recursion that wraps its error at each level makes thousands of equal traces of the greatest depth.
+ * They share one record, which no one changes. */
+static ref_t *newest_full_record(void)
+{
+    static struct mutex lock;
+    static ref_t *slot;
+    MUTEX_SCOPE(&lock);
+    if (!slot)
+        slot = ref_store_add(&vm_weak_roots, NULL);
+    return slot;
+}
+
+static bool share_record(struct object *throwable, struct object *record, const struct capture *capture)
+{
+    const struct object *words = words_in(record);
+    if (!words || (size_t)words->length != capture->words.count ||
+        memcmp(ELEMENTS(words, uint64_t), capture->words.items, capture->words.count * sizeof(uint64_t)) != 0)
+        return false;
+    JDK_SET_REF(throwable, throwable_backtrace, record);
+    JDK_GET(throwable, int32_t, throwable_depth) = capture->words.count - 1;
+    return true;
+}
+
 void backtrace_fill(struct thread *self, struct handle throwable)
 {
     CLEANUP(capture_deinit) struct capture capture = { 0 };
     size_t limit = vm_flags.MaxJavaStackTraceDepth ? vm_flags.MaxJavaStackTraceDepth : INT32_MAX - 3;
     capture_stack(&capture, self, object_class(handle_get(throwable)), limit);
+    ref_t *shared = capture.words.count > limit ? newest_full_record() : NULL;
+    if (shared && share_record(handle_get(throwable), ref_decode(LOAD_ACQUIRE(*shared)), &capture))
+        return;
     allocate_record(self, throwable, capture.words.count - 1, capture.mirror_count);
-    if (!exception_take(self))
-        write_record(handle_get(throwable), &capture);
+    if (exception_take(self))
+        return;
+    write_record(handle_get(throwable), &capture);
+    if (shared)
+        STORE_RELEASE(*shared, ref_encode(JDK_REF(handle_get(throwable), throwable_backtrace)));
 }
 
 void backtrace_reserve(struct thread *self, struct handle throwable)

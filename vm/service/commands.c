@@ -36,7 +36,7 @@ static bool heap_info(const struct command_call *call, UNUSED struct error *err)
 
 static bool class_histogram(const struct command_call *call, struct error *err)
 {
-    return heap_inspection_histogram(call->self, !command_is_on(call, 0), call->out, err);
+    return heap_inspection_histogram(call->self, !command_is_on(call, 0), call->values[2], call->out, err);
 }
 
 static bool heap_dump(const struct command_call *call, struct error *err)
@@ -141,7 +141,8 @@ const struct command commands[] = {
       HEAP_WALK,
       class_histogram,
       { SWITCH("-all", "Do not collect first, and so count garbage too"),
-        { "-parallel", "INT", "0", "Has no effect, as the count does not hold up the program" } } },
+        { "-parallel", "INT", "0", "Has no effect, as the count does not hold up the program" },
+        { "-by", "STRING", NULL, "Give a table for each \"space\", or for each \"age\"" } } },
     { "GC.finalizer_info", "List the objects that wait to be finalized.", "Medium", command_finalizer_info },
     { "GC.heap_dump",
       "Write the heap to a file, as HPROF.",

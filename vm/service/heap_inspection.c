@@ -8,6 +8,7 @@
 #include "vm/service/inspect.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 
 struct dump_options {
@@ -76,10 +77,28 @@ static bool write_histogram(struct reader *reader, UNUSED const void *options, F
     return true;
 }
 
-bool heap_inspection_histogram(struct thread *self, bool live, FILE *out, struct error *err)
+static bool write_split_histogram(struct reader *reader, const void *options, FILE *out, struct error *err)
 {
+    SCOPED_ARENA(arena);
+    struct histogram_part parts[HISTOGRAM_PARTS];
+    if (!histogram_take_split(reader, strcmp(options, "age") == 0, &arena, parts, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i].histogram.count > 0) {
+            fprintf(out, "== %s\n", parts[i].title);
+            report_histogram(out, &parts[i].histogram);
+        }
+    }
+    return true;
+}
+
+bool heap_inspection_histogram(struct thread *self, bool live, const char *by, FILE *out, struct error *err)
+{
+    if (by && strcmp(by, "space") != 0 && strcmp(by, "age") != 0)
+        return error_set(err, "A histogram is split by space or by age, not by %s", by);
     struct inspection inspection = { .reason = "GC_HeapInspection",
                                      .collection_cause = live ? "Heap Inspection Initiated GC" : NULL,
-                                     .run = write_histogram };
+                                     .run = by ? write_split_histogram : write_histogram,
+                                     .options = by };
     return inspect_in_snapshot(self, &inspection, -1, out, err);
 }

@@ -17,4 +17,5 @@ struct heap_dump_request {
 bool heap_inspection_dump(struct thread *self, const struct heap_dump_request *request, FILE *log,
                           struct error *err);
 
-bool heap_inspection_histogram(struct thread *self, bool live, FILE *out, struct error *err);
+/* `by` is "space" or "age" for a table of each, after a line "== TITLE"; or NULL for one table. */
+bool heap_inspection_histogram(struct thread *self, bool live, const char *by, FILE *out, struct error *err);

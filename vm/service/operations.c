@@ -52,7 +52,7 @@ static bool inspect_heap(const char *const *arguments, FILE *out, struct error *
     CLEANUP(output_file_discard) struct output_file file = { 0 };
     if (!output_file_open(&file, path, true, err))
         return false;
-    if (!heap_inspection_histogram(NULL, strcmp(all, "false") == 0, file.stream, err) ||
+    if (!heap_inspection_histogram(NULL, strcmp(all, "false") == 0, NULL, file.stream, err) ||
         !output_file_commit(&file, err))
         return false;
     fprintf(out, "Heap inspection file created: %s\n", path);
