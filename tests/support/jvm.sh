@@ -55,8 +55,9 @@ start_process() {
     STARTED+=("$PID")
 }
 
-# A process whose first thread has ended is a zombie that still has other threads.
-is_running() { grep -qsE '^(State:\s[^ZX]|Threads:\s([2-9]|[0-9]{2}))' "/proc/$1/status"; }
+has_live_thread() { grep -qs '^State:\s[^ZX]' /proc/"$1"/task/*/status; }
+# A first thread can start another and end between the listing and the reading; the second listing has the new one.
+is_running() { has_live_thread "$1" || has_live_thread "$1"; }
 has_ended() { ! is_running "$1"; }
 
 says_ready() {
